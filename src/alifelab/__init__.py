@@ -1,0 +1,3 @@
+"""An artificial-life laboratory."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,3 @@
+from alifelab.cli import main
+
+main()

@@ -1,0 +1,24 @@
+"""The one exception that users see, and helpers for wording it."""
+
+import difflib
+import logging
+from collections.abc import Iterable
+
+log = logging.getLogger("alifelab")
+
+
+class AlifelabError(Exception):
+    """Bad input or an impossible request. The message names the cause."""
+
+
+def near_match(name: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
+    """Return the known name that `name` most resembles, whatever its letter case."""
+    by_lower = {candidate.lower(): candidate for candidate in known}
+    matches = difflib.get_close_matches(name[:100].lower(), by_lower, n=1, cutoff=cutoff)
+    return by_lower[matches[0]] if matches else None
+
+
+def hint(name: str, known: Iterable[str]) -> str:
+    """Return a suggestion to append to a message about an unknown name, or nothing."""
+    match = near_match(name, known)
+    return f" (did you mean {match}?)" if match else ""

@@ -1,0 +1,69 @@
+"""Processor operations that Numba has no spelling for."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+WORD = 8  # bytes
+
+
+def _word_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    index = arguments[1]
+    if config.BOUNDSCHECK:
+        for end in (index, builder.add(index, index.type(WORD - 1))):
+            cgutils.do_boundscheck(context, builder, end, array.nitems)
+    return builder.bitcast(builder.gep(array.data, [index]), ir.IntType(64).as_pointer())
+
+
+def _word_at(_: Any, array: Any, index: Any) -> Any:
+    """Read eight bytes of a byte array, from any index, as an integer with the first lowest."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_word_pointer(context, builder, signature, arguments), align=1)
+
+    return types.int64(array, types.int64), generate
+
+
+def _set_word(_: Any, array: Any, index: Any, word: Any) -> Any:
+    """Write eight bytes of a byte array."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _word_pointer(context, builder, signature, arguments), align=1)
+
+    return types.void(array, types.int64, types.int64), generate
+
+
+def _count_ones(_: Any, word: Any) -> Any:
+    """Count the set bits."""
+    return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
+def _lowest_bit(_: Any, word: Any) -> Any:
+    """Give the position of the lowest set bit, or 64 if there is none."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+def _copy_record(_: Any, target: Any, source: Any) -> Any:
+    """Copy one record over another in a single move; plain assignment goes byte by byte."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        size = context.get_constant(types.intp, target.size)
+        cgutils.raw_memcpy(builder, arguments[0], arguments[1], size, 1)
+
+    return types.void(target, target), generate
+
+
+word_at: Callable[[Any, int], int] = intrinsic(_word_at)
+set_word: Callable[[Any, int, int], None] = intrinsic(_set_word)
+count_ones: Callable[[int], int] = intrinsic(_count_ones)
+lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
+copy_record: Callable[[Any, Any], None] = intrinsic(_copy_record)

@@ -1,0 +1,1 @@
+"""Self-replicating programs that evolve, as in Avida 2.14."""

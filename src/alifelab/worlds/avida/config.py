@@ -1,0 +1,114 @@
+"""The settings of avida.cfg that alifelab implements, under Avida's names and defaults."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from alifelab.core.settings import Probability, Settings
+
+MAX_CELLS = 4_000_000
+
+Count = Annotated[int, Field(ge=0, le=1_000_000_000)]
+Switch = Literal[0, 1]
+TaskNumber = Annotated[int, Field(ge=-1)]
+
+
+class Config(Settings):
+    VERBOSITY: int = Field(1, ge=0, le=4, description="0 is silent; 2 and up report every update")
+    RANDOM_SEED: int = Field(-1, lt=2**63, description="Negative: choose one, and print it")
+    ANALYZE_MODE: Switch = Field(0, description="1 runs ANALYZE_FILE instead of a population")
+
+    DATA_DIR: str = Field("data", description="Folder for the output")
+    EVENT_FILE: str = Field("events.cfg", description="What happens when")
+    ANALYZE_FILE: str = Field("analyze.cfg", description="Script for analyze mode")
+    ENVIRONMENT_FILE: str = Field("environment.cfg", description="Tasks and their rewards")
+    INST_SET_LOAD_LEGACY: Switch = Field(0, description="1 reads INST_SET in the old format")
+    INST_SET: str = Field("-", description="Instruction set file in the old format")
+
+    WORLD_X: int = Field(60, ge=1, description="Width of the world, in cells")
+    WORLD_Y: int = Field(60, ge=1, description="Height of the world, in cells")
+    WORLD_GEOMETRY: Literal[1, 2] = Field(2, description="1 bounded grid, 2 torus")
+
+    COPY_MUT_PROB: Probability = Field(0.0075, description="Substitutions per instruction copied")
+    COPY_INS_PROB: Probability = Field(0.0, description="Insertions per instruction copied")
+    COPY_DEL_PROB: Probability = Field(0.0, description="Deletions per instruction copied")
+    DIV_MUT_PROB: Probability = Field(0.0, description="Substitutions per site, at birth")
+    DIV_INS_PROB: Probability = Field(0.0, description="Insertions per site, at birth")
+    DIV_DEL_PROB: Probability = Field(0.0, description="Deletions per site, at birth")
+    DIVIDE_MUT_PROB: Probability = Field(0.0, description="Chance of one substitution at birth")
+    DIVIDE_INS_PROB: Probability = Field(0.05, description="Chance of one insertion at birth")
+    DIVIDE_DEL_PROB: Probability = Field(0.05, description="Chance of one deletion at birth")
+
+    BIRTH_METHOD: Literal[0, 1, 2, 3, 4, 5] = Field(
+        0,
+        description="Offspring replace: 0 a random neighbour, 1 the oldest neighbour, 2 the "
+        "neighbour with most age over merit, 3 empty neighbours only, 4 anyone, 5 the eldest",
+    )
+    PREFER_EMPTY: Switch = Field(1, description="1 fills empty cells first")
+    ALLOW_PARENT: Switch = Field(1, description="1 lets offspring replace their parent")
+    DEATH_METHOD: Literal[0, 1, 2] = Field(
+        2, description="Old age: 0 never, 1 after AGE_LIMIT cycles, 2 after AGE_LIMIT x length"
+    )
+    AGE_LIMIT: Count = Field(20, description="See DEATH_METHOD")
+    AGE_DEVIATION: Count = Field(0, description="Standard deviation of AGE_LIMIT")
+    ALLOC_METHOD: Literal[0, 1, 2] = Field(
+        0, description="New memory holds: 0 the first instruction, 1 what was left there, 2 noise"
+    )
+    DIVIDE_METHOD: Literal[0, 1, 2] = Field(
+        1, description="The parent: 0 carries on, 1 starts afresh, 2 carries on with its age reset"
+    )
+    DIVIDE_FAILURE_RESETS: Switch = Field(
+        0, description="1 resets a CPU that tries to divide without a required task or bonus"
+    )
+    GENERATION_INC_METHOD: Switch = Field(
+        1, description="A birth raises the generation of: 0 the offspring, 1 the parent too"
+    )
+    RESET_INPUTS_ON_DIVIDE: Switch = Field(0, description="1 gives the parent new inputs")
+    INHERIT_MERIT: Switch = Field(1, description="0 leaves the bonus out of merit")
+
+    OFFSPRING_SIZE_RANGE: float = Field(
+        2.0, gt=0, le=1e6, description="Greatest ratio between offspring and parent lengths"
+    )
+    MIN_COPIED_LINES: Probability = Field(0.5, description="Share that must be copied to divide")
+    MIN_EXE_LINES: Probability = Field(0.5, description="Share that must be executed to divide")
+    MIN_GENOME_SIZE: Count = Field(0, description="Shortest genome; 0 means 8")
+    MAX_GENOME_SIZE: Count = Field(0, description="Longest genome; 0 means 2048")
+    MIN_CYCLES: Count = Field(0, description="Cycles to run before dividing")
+    JUV_PERIOD: Count = Field(0, description="Acts as MIN_CYCLES does")
+    REQUIRE_ALLOCATE: Switch = Field(1, description="1 allows one allocation for each divide")
+    REQUIRED_TASK: TaskNumber = Field(-1, description="Task needed to divide, from 0; -1 none")
+    IMMUNITY_TASK: TaskNumber = Field(-1, description="Task that stands in for REQUIRED_TASK")
+    MAX_UNIQUE_TASK_COUNT: int = Field(
+        -1, ge=-1, le=1_000_000, description="More different tasks prevent dividing; -1 no limit"
+    )
+    REQUIRED_BONUS: float = Field(0.0, description="Bonus needed to divide")
+
+    AVE_TIME_SLICE: int = Field(30, ge=1, le=1_000_000, description="Cycles per organism an update")
+    SLICING_METHOD: Literal[0, 1, 2] = Field(
+        1, description="Cycles go: 0 equally to all, 1 by merit at random, 2 by merit exactly"
+    )
+    BASE_MERIT_METHOD: Literal[0, 1, 2, 3, 4, 5] = Field(
+        4,
+        description="Merit before bonus: 0 constant, 1 copied size, 2 executed size, 3 length, "
+        "4 the least of those sizes, 5 its square root",
+    )
+    BASE_CONST_MERIT: Count = Field(100, description="For BASE_MERIT_METHOD 0")
+    DEFAULT_BONUS: float = Field(1.0, description="Bonus before any task")
+    MAX_LABEL_EXE_SIZE: Count = Field(1, description="How many nops of a label count as executed")
+
+    THRESHOLD: Count = Field(3, description="Organisms that a genotype needs to earn a name")
+    TEST_CPU_TIME_MOD: int = Field(
+        20, ge=1, le=100_000, description="The test CPU allows this many cycles per site"
+    )
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if self.cells > MAX_CELLS:
+            raise ValueError(
+                f"WORLD_X x WORLD_Y is {self.cells:,} cells; the limit is {MAX_CELLS:,}"
+            )
+        return self
+
+    @property
+    def cells(self) -> int:
+        return self.WORLD_X * self.WORLD_Y

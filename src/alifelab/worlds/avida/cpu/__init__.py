@@ -1,0 +1,1 @@
+"""The virtual CPU that organisms run on."""

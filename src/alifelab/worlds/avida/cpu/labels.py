@@ -1,0 +1,60 @@
+"""Labels: runs of nops, packed two bits each as letter + 1, the last nop lowest."""
+
+from alifelab.core.kernels import Array, Record, inline
+from alifelab.worlds.avida.cpu.layout import MAX_LABEL, NOPS
+from alifelab.worlds.avida.cpu.tape import NO_LETTER, find_pair, letter, mark_executed
+
+FULL_LABEL = 1 << (2 * (MAX_LABEL - 1))  # Labels from here up take no more nops.
+
+
+@inline
+def after_copying(label: int, copied: int) -> int:
+    """Return the label of most recently copied nops, after one more letter is copied."""
+    if copied >= NOPS:
+        return 0
+    return label if label >= FULL_LABEL else (label << 2) + copied + 1
+
+
+@inline
+def from_end(label: int, back: int) -> int:
+    """Return the letter `back` places before a label's end, or NO_LETTER."""
+    return (((label >> (2 * back)) & 3) - 1) & NO_LETTER
+
+
+@inline
+def read_complement(tape: Array, size: int, ip: int, complements: Array) -> tuple[int, int]:
+    """Return the complement of the label that follows `ip`, and its length."""
+    label = length = 0
+    while length < MAX_LABEL and ip + length + 1 < size:
+        nop = letter(tape, ip + length + 1)
+        if nop >= NOPS:
+            break
+        label = (label << 2) + complements[nop] + 1
+        length += 1
+    return label, length
+
+
+@inline
+def mark_label_executed(tape: Array, rules: Record, ip: int, length: int) -> None:
+    for offset in range(min(length, rules.MAX_LABEL_EXE_SIZE)):
+        mark_executed(tape, ip + offset + 1)
+
+
+@inline
+def find_label(tape: Array, size: int, label: int, length: int) -> int:
+    """Return the last site of the label's first appearance, or -1."""
+    end = length - 1
+    while end < size:
+        before = letter(tape, end - 1) if end else NO_LETTER
+        end = find_pair(tape, end, size, before, from_end(label, 1), from_end(label, 0))
+        if end == size:
+            break
+        matched = 0
+        while matched < length and letter(tape, end - matched) == from_end(label, matched):
+            matched += 1
+        # Avida overlooks a label at the very start, unless another nop follows it.
+        overlooked = end == length - 1 and (length == size or letter(tape, length) >= NOPS)
+        if matched == length and not overlooked:
+            return end
+        end += 1
+    return -1

@@ -1,0 +1,110 @@
+"""An organism's memory: one byte a site, holding an instruction's letter and two flags.
+
+Tapes are worked eight sites at a time, so each has WORD bytes of slack at its end.
+"""
+
+import numpy as np
+
+from alifelab.core.kernels import Array, inline, widen
+from alifelab.core.machine import WORD, count_ones, lowest_bit, set_word, word_at
+
+LETTER = 0x3F
+COPIED = 0x40
+EXECUTED = 0x80
+NO_LETTER = LETTER
+
+EVERY_SITE = 0x0101010101010101
+LETTERS = LETTER * EVERY_SITE
+COPIED_FLAGS = COPIED * EVERY_SITE
+EXECUTED_FLAGS = ~(LETTERS | COPIED_FLAGS)
+
+
+@inline
+def site(tape: Array, position: int) -> int:
+    return widen(tape[np.uint64(position)])
+
+
+@inline
+def letter(tape: Array, position: int) -> int:
+    return site(tape, position) & LETTER
+
+
+@inline
+def mark_executed(tape: Array, position: int) -> None:
+    tape[np.uint64(position)] |= EXECUTED
+
+
+@inline
+def first_sites(count: int) -> int:
+    """Return a word's mask for its first `count` sites."""
+    return -1 if count >= WORD else ~(-1 << (8 * count))
+
+
+@inline
+def count_flags(tape: Array, start: int, count: int, flags: int) -> int:
+    total = 0
+    for offset in range(0, count, WORD):
+        total += count_ones(word_at(tape, start + offset) & flags & first_sites(count - offset))
+    return total
+
+
+@inline
+def copy_sites(target: Array, source: Array, count: int) -> None:
+    """Copy letters and flags, rounding up to whole words."""
+    for offset in range(0, count, WORD):
+        set_word(target, offset, word_at(source, offset))
+
+
+@inline
+def copy_letters(target: Array, at: int, source: Array, start: int, count: int) -> None:
+    """Copy without flags, and fill the rest of the last word with zeros."""
+    for offset in range(0, count, WORD):
+        letters = word_at(source, start + offset) & LETTERS
+        set_word(target, at + offset, letters & first_sites(count - offset))
+
+
+@inline
+def same_letters(one: Array, start: int, other: Array, other_start: int, count: int) -> bool:
+    for offset in range(0, count, WORD):
+        difference = word_at(one, start + offset) ^ word_at(other, other_start + offset)
+        if difference & LETTERS & first_sites(count - offset):
+            return False
+    return True
+
+
+@inline
+def insert_site(tape: Array, size: int, position: int, new: int) -> None:
+    for index in range(size, position, -1):
+        tape[np.uint64(index)] = site(tape, index - 1)
+    tape[position] = new
+
+
+@inline
+def delete_site(tape: Array, size: int, position: int) -> None:
+    for index in range(position, size - 1):
+        tape[np.uint64(index)] = site(tape, index + 1)
+
+
+@inline
+def find_pair(tape: Array, start: int, stop: int, before: int, first: int, second: int) -> int:
+    """Return the first position from `start` that holds `second` right after `first`, or `stop`.
+
+    `before` is the letter taken to precede `start`. NO_LETTER as `first` matches anything.
+    """
+    first_matters = 0 if first == NO_LETTER else -1
+    for position in range(start, stop, WORD):
+        letters = word_at(tape, position) & LETTERS
+        previous = (letters << 8) | before
+        unlike = (letters ^ second * EVERY_SITE) | ((previous ^ first * EVERY_SITE) & first_matters)
+        # Adding 63 carries into bit 6 of every site but those that are zero.
+        matches = ~(unlike + LETTERS) & COPIED_FLAGS
+        if matches:
+            return min(position + (lowest_bit(matches) >> 3), stop)
+        before = letters >> 56
+    return stop
+
+
+@inline
+def clear_flags(tape: Array, count: int) -> None:
+    for offset in range(0, count, WORD):
+        set_word(tape, offset, word_at(tape, offset) & LETTERS)

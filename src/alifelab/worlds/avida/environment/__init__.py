@@ -1,0 +1,1 @@
+"""Tasks and the reactions that reward them."""

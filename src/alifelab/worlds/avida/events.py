@@ -1,0 +1,134 @@
+"""What can be scheduled, and the timetable that says what is due."""
+
+import math
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from alifelab.core.settings import Settings
+
+Label = Annotated[int, Field(ge=-(2**30), lt=2**30)]
+Trigger = Literal["immediate", "update", "generation", "births"]
+ReportName = Literal["average", "count", "dominant", "resource", "tasks", "time"]
+
+
+class Inject(Settings):
+    kind: Literal["inject"] = "inject"
+    sequence: str
+    cell_start: int = Field(0, ge=0)
+    cell_end: int | None = Field(None, description="Exclusive; None is the end of the world")
+    merit: float = Field(-1, description="If not above 0, the test CPU's")
+    lineage_label: Label = 0
+    neutral_metric: float = 0
+    realigns_events: bool = False
+
+
+class SavedGenotype(NamedTuple):
+    """A row of a .spop file."""
+
+    id: int
+    parent: int
+    sequence: str
+    duplicated: bool
+    merit: float
+    gestation_time: float
+    generation_born: int
+    update_born: int
+    update_extinct: int
+    depth: int
+    cells: tuple[int, ...]
+    gestation_offsets: tuple[int, ...]
+    lineage_labels: tuple[Label, ...]
+
+
+class LoadPopulation(Settings):
+    kind: Literal["load"] = "load"
+    file: str
+    genotypes: tuple[SavedGenotype, ...] | None = Field(description="None if this run saves it")
+    update: int = Field(-1, lt=2**31, description="If not negative, the run continues from it")
+    cell_offset: int = 0
+    lineage_offset: Label = 0
+
+
+class SavePopulation(Settings):
+    kind: Literal["save"] = "save"
+    name: str = "detail"
+    with_ancestors: bool = True
+
+
+class Print(Settings):
+    kind: Literal["print"] = "print"
+    report: ReportName
+    file: str
+
+
+class Exit(Settings):
+    kind: Literal["exit"] = "exit"
+
+
+Action = Inject | LoadPopulation | SavePopulation | Print | Exit
+
+
+class Event(Settings):
+    trigger: Trigger = "update"
+    start: float | None = Field(None, description="None is before the first update")
+    interval: float | None = Field(None, ge=0, description="None is once; 0 is every update")
+    stop: float | None = None
+    action: Action = Field(discriminator="kind")
+
+
+_BEGIN = sys.float_info.min  # Due at once, and as good as 0 when an interval is added.
+_OVER = math.inf
+
+
+class Timetable:
+    """`reading` gives a trigger's present value. It is asked afresh, since actions change it."""
+
+    def __init__(self, events: Sequence[Event], reading: Callable[[Trigger], float]) -> None:
+        self.events, self.reading = events, reading
+        self.next_times = np.array([_first_time(event) for event in events], float)
+        self.realign()
+
+    def due(self) -> Iterator[Action]:
+        """Yield each due action once, in file order."""
+        for index, event in enumerate(self.events):
+            now, time = self.reading(event.trigger), self.next_times[index]
+            if (now >= time or time == _BEGIN) and now <= _stop(event):
+                time = _OVER if event.interval is None else time + event.interval
+                self.next_times[index] = time if time <= _stop(event) else _OVER
+                yield event.action
+
+    def realign(self) -> None:
+        """Drop what a jump in the readings has passed over, and repeat what it has gone back on."""
+        for index, event in enumerate(self.events):
+            now, time = self.reading(event.trigger), self.next_times[index]
+            if time == _OVER or (time == _BEGIN and now <= 0):
+                continue
+            if now > _stop(event) or (now > time and event.interval is None):
+                time = _OVER
+            elif event.interval:
+                if now + event.interval <= time:
+                    time = _first_time(event)
+                time += max(np.ceil((now - time) / event.interval), 0) * event.interval
+            self.next_times[index] = time
+
+    def next_time(self, trigger: Trigger) -> float:
+        return min(
+            (
+                float(time)
+                for event, time in zip(self.events, self.next_times, strict=True)
+                if event.trigger == trigger and (trigger == "generation" or time <= _stop(event))
+            ),
+            default=_OVER,
+        )
+
+
+def _first_time(event: Event) -> float:
+    return _BEGIN if event.start is None else event.start
+
+
+def _stop(event: Event) -> float:
+    return math.inf if event.stop is None else event.stop

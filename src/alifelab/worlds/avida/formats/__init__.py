@@ -1,0 +1,1 @@
+"""Avida's files, read and written."""

@@ -1,0 +1,107 @@
+"""avida.cfg."""
+
+import textwrap
+from collections.abc import Mapping
+
+from pydantic import ValidationError
+
+from alifelab.core.errors import AlifelabError, hint, log, near_match
+from alifelab.core.settings import first_fault
+from alifelab.worlds.avida.config import Config
+from alifelab.worlds.avida.formats.lines import Line, blame, real, whole
+from alifelab.worlds.avida.formats.other_settings import (
+    ALIASES,
+    DEPENDS_ON,
+    RETIRED,
+    RETIRED_WITH_EFFECT,
+    UNSUPPORTED,
+    WITHOUT_EFFECT,
+)
+
+INSTRUCTION_KEYWORDS = ("INSTSET", "INST")
+_CURRENT = {*Config.model_fields, *UNSUPPORTED, *WITHOUT_EFFECT, *ALIASES}
+_TYPO_LIKENESS = 0.85
+
+
+def parse_config(lines: list[Line], overrides: Mapping[str, str]) -> Config:
+    """The last line for a setting counts; `overrides`, from the command line, beat the file."""
+    values: dict[str, Line] = {}
+    for line in lines:
+        name, _, value = line.text.partition(" ")
+        if name in _CURRENT:
+            values[name] = line._replace(text=value)
+        elif name not in INSTRUCTION_KEYWORDS and name not in RETIRED:
+            with blame(line):
+                _pass_over(name, value, line)
+    for alias, name in ALIASES.items():
+        if alias in values:
+            values.setdefault(name, values[alias])
+    for name, value in overrides.items():
+        if name not in _CURRENT:
+            raise AlifelabError(f"there is no setting {name}{hint(name, _CURRENT)}")
+        values[ALIASES.get(name, name)] = Line(value.strip(), "command line")
+
+    settings = {}
+    for name, line in values.items():
+        with blame(line):
+            if name in Config.model_fields:
+                settings[name] = _typed(name, line.text)
+            elif name in UNSUPPORTED and _has_effect(name, values):
+                accepted = UNSUPPORTED[name]
+                raise AlifelabError(
+                    f"{name} {line.text} is not supported; only {accepted!r} is accepted"
+                )
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        name, fault = first_fault(error)
+        line = values.get(name) or values.get("WORLD_X") or values["WORLD_Y"]
+        setting = f"{name} {line.text} is not supported: " if name else ""
+        raise AlifelabError(f"{line.place}: {setting}{fault}") from None
+
+
+def _pass_over(name: str, value: str, line: Line) -> None:
+    if name in RETIRED_WITH_EFFECT:
+        if not _equals(name, value, RETIRED_WITH_EFFECT[name]):
+            log.warning(f"{line.place}: ignoring {name}, as Avida 2.14 does")
+    elif match := near_match(
+        name.partition("=")[0], [*_CURRENT, *INSTRUCTION_KEYWORDS], _TYPO_LIKENESS
+    ):
+        advice = ", with a space before the value" if "=" in name else ""
+        raise AlifelabError(f"there is no setting {name} (did you mean {match}{advice}?)")
+    else:
+        log.warning(f"{line.place}: ignoring the unknown setting {name[:60]!r}")
+
+
+def _typed(name: str, text: str) -> int | float | str:
+    default = Config.model_fields[name].default
+    if isinstance(default, str):
+        if not text:
+            raise AlifelabError(f"{name} needs a value")
+        return text
+    return (real if isinstance(default, float) else whole)(text.removesuffix(","), name)
+
+
+def _equals(name: str, text: str, value: float | str) -> bool:
+    if isinstance(value, str):
+        return text == value
+    return real(text.removesuffix(",") or "0", name) == value
+
+
+def _has_effect(name: str, values: Mapping[str, Line]) -> bool:
+    if _equals(name, values[name].text, UNSUPPORTED[name]):
+        return False
+    if name not in DEPENDS_ON:
+        return True
+    switch, off = DEPENDS_ON[name]
+    return switch in values and not _equals(switch, values[switch].text, off)
+
+
+def default_config_text() -> str:
+    """Return an avida.cfg with every implemented setting at its default."""
+    lines = ["# Settings, at Avida's defaults. A # starts a comment.", "", "VERSION_ID 2.14.0"]
+    for name, field in Config.model_fields.items():
+        first, *rest = textwrap.wrap(field.description or "", 62)
+        lines.append(f"{f'{name} {field.default}':<35} # {first}")
+        lines += [f"{'':<35} # {more}" for more in rest]
+    return "\n".join([*lines, "", "#include INST_SET=instset-heads.cfg", ""])

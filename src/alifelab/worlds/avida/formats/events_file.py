@@ -1,0 +1,165 @@
+"""events.cfg. The organisms and populations that it names are read with it."""
+
+import os
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any, get_args
+
+from alifelab.core.errors import AlifelabError, hint
+from alifelab.worlds.avida.events import (
+    Action,
+    Event,
+    Exit,
+    Inject,
+    LoadPopulation,
+    Print,
+    ReportName,
+    SavePopulation,
+    Trigger,
+)
+from alifelab.worlds.avida.experiment import check_action
+from alifelab.worlds.avida.formats.lines import Folder, Line, blame, options, real, whole
+from alifelab.worlds.avida.formats.organism_file import check_set_name, read_organism
+from alifelab.worlds.avida.formats.spop import read_population
+from alifelab.worlds.avida.setup import Setup
+
+_TRIGGERS: dict[str, Trigger] = {
+    word: trigger for trigger in get_args(Trigger) for word in (trigger, trigger[0])
+}
+_INJECT_EXTRAS = {"merit": real, "lineage_label": whole, "neutral_metric": real}
+_LOAD_SWITCHES = (
+    "load_groups", "load_birth_cells", "load_avatars", "load_rebirth", "load_parent_dat",
+    "load_traceq",
+)  # fmt: skip
+_SAVE_SWITCHES = ("save_groups", "save_avatars", "save_rebirth")
+
+
+def parse_events(lines: list[Line], setup: Setup, folder: Folder) -> tuple[Event, ...]:
+    parser = _ActionParser(setup, folder, lines)
+    events = []
+    for line in lines:
+        with blame(line):
+            trigger, timing, name, arguments = _split(line)
+            if name not in parser.actions:
+                raise AlifelabError(
+                    f"the action {name} is not supported{hint(name, parser.actions)}"
+                )
+            action = parser.actions[name](arguments)
+            check_action(action, setup)
+            events.append(Event(trigger=trigger, action=action, **_timing(timing)))
+    return tuple(events)
+
+
+def _split(line: Line) -> tuple[Trigger, str, str, list[str]]:
+    first, *words = line.text.split()
+    if first not in _TRIGGERS:
+        raise AlifelabError(f"the trigger {first} is not supported; u, g, b and i are")
+    if _TRIGGERS[first] == "immediate":
+        words.insert(0, "begin")
+    if len(words) < 2:
+        raise AlifelabError("an event needs a trigger, a timing and an action, as in `u 100 Exit`")
+    return _TRIGGERS[first], words[0], words[1], words[2:]
+
+
+def _timing(text: str) -> dict[str, float | None]:
+    start, interval, stop = [*text.split(":", 2), "", ""][:3]
+    named: dict[str, float | None] = {"": None, "once": None, "all": 0.0}
+    return {
+        "start": None if start == "begin" else real(start, "the start"),
+        "interval": named[interval] if interval in named else real(interval, "the interval"),
+        "stop": None if stop in ("", "end") else real(stop, "the stop"),
+    }
+
+
+def _positional(words: list[str], **kinds: Callable[[str, str], Any]) -> dict[str, Any]:
+    if len(words) > len(kinds):
+        raise AlifelabError(f"the argument {words[len(kinds)]!r} is not supported here")
+    return {
+        name: kind(word, name) for word, (name, kind) in zip(words, kinds.items(), strict=False)
+    }
+
+
+def _first(words: list[str], what: str) -> str:
+    if not words:
+        raise AlifelabError(f"this action needs {what}")
+    return words[0]
+
+
+def _refuse_switches(given: dict[str, Any], switches: tuple[str, ...]) -> None:
+    for switch in switches:
+        if whole(str(given.pop(switch, 0)), switch):
+            raise AlifelabError(f"{switch} is not supported")
+
+
+class _ActionParser:
+    def __init__(self, setup: Setup, folder: Folder, lines: list[Line]) -> None:
+        self.setup, self.folder = setup, Folder(folder.path, fallback=folder.fallback)
+        self.saves = any("SavePopulation" in line.text.split() for line in lines)
+        self.actions: dict[str, Callable[[list[str]], Action]] = {
+            "Inject": self._inject,
+            "InjectAll": self._inject_all,
+            "InjectRange": lambda words: self._inject_range(self._organism(words), words[1:]),
+            "InjectSequence": lambda words: self._inject_range(
+                _first(words, "a genome"), words[1:]
+            ),
+            "LoadPopulation": self._load,
+            "SavePopulation": self._save,
+            "Exit": lambda words: Exit(**_positional(words)),
+            **{f"Print{name.title()}Data": partial(_print, name) for name in get_args(ReportName)},
+        }
+
+    def _organism(self, words: list[str]) -> str:
+        name = _first(words, "an organism file")
+        return read_organism(self.folder, name, self.setup.instruction_set)
+
+    def _inject(self, words: list[str]) -> Inject:
+        given = _positional(words[1:], cell=whole, **_INJECT_EXTRAS)
+        cell = max(given.pop("cell", 0), 0)
+        return Inject(sequence=self._organism(words), cell_start=cell, cell_end=cell + 1, **given)
+
+    def _inject_range(self, sequence: str, words: list[str]) -> Inject:
+        given = _positional(words, cell_start=whole, cell_end=whole, **_INJECT_EXTRAS)
+        if given.get("cell_end", -1) == -1:
+            given["cell_end"] = given.get("cell_start", 0) + 1
+        return Inject(sequence=sequence, realigns_events=True, **given)
+
+    def _inject_all(self, words: list[str]) -> Inject:
+        if not words or "=" not in words[0]:  # The form that Avida documents, and once took.
+            return Inject(
+                sequence=self._organism(words), **_positional(words[1:], **_INJECT_EXTRAS)
+            )
+        given = options(" ".join(words), "InjectAll", ("filename", "instset", *_INJECT_EXTRAS))
+        check_set_name(given.pop("instset", "") or "(default)", self.setup.instruction_set)
+        sequence = self._organism(given.pop("filename", "").split())
+        extras: dict[str, Any] = {key: _INJECT_EXTRAS[key](given[key], key) for key in given}
+        return Inject(sequence=sequence, **extras)
+
+    def _load(self, words: list[str]) -> LoadPopulation:
+        name = _first(words, "a .spop file")
+        numbers = ("update", "cell_offset", "lineage_offset", *_LOAD_SWITCHES)
+        given = _positional(words[1:], **dict.fromkeys(numbers, whole))
+        _refuse_switches(given, _LOAD_SWITCHES)
+        in_output = os.path.relpath(
+            self.folder.path / name, self.folder.path / self.setup.config.DATA_DIR
+        )
+        may_be_saved = self.saves and re.fullmatch(r"[^.].*-[0-9]+\.spop", in_output)
+        if may_be_saved and not self.folder.find(name).exists():
+            return LoadPopulation(file=in_output, genotypes=None, **given)
+        genotypes = read_population(self.folder, name, self.setup.instruction_set)
+        return LoadPopulation(file=in_output, genotypes=genotypes, **given)
+
+    def _save(self, words: list[str]) -> SavePopulation:
+        supported = ("filename", "save_historic", *_SAVE_SWITCHES)
+        given = options(" ".join(words), "SavePopulation", supported)
+        _refuse_switches(given, _SAVE_SWITCHES)
+        historic = whole(given.get("save_historic", "1"), "save_historic")
+        return SavePopulation(name=given.get("filename", "detail"), with_ancestors=bool(historic))
+
+
+def _print(report: ReportName, words: list[str]) -> Print:
+    # The resource report's second argument concerns only spatial resources.
+    _positional(words[1:], **({"maps": whole} if report == "resource" else {}))
+    if words == ["tasksq.dat"] and report == "tasks":
+        raise AlifelabError("tasksq.dat, Avida's name for task quality data, is not supported")
+    return Print(report=report, file=words[0] if words else f"{report}.dat")

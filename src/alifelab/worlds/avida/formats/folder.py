@@ -1,0 +1,28 @@
+"""Reading an Avida folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from alifelab.worlds.avida.experiment import Experiment
+from alifelab.worlds.avida.formats.config_file import parse_config
+from alifelab.worlds.avida.formats.environment_file import parse_environment
+from alifelab.worlds.avida.formats.events_file import parse_events
+from alifelab.worlds.avida.formats.instruction_file import parse_instruction_set
+from alifelab.worlds.avida.formats.lines import Folder, blame
+from alifelab.worlds.avida.setup import Setup
+
+STOCK = Path(__file__).parent.parent / "stock"  # The default experiment.
+
+
+def read_setup(folder: Folder, config_name: str, overrides: Mapping[str, str]) -> Setup:
+    lines = folder.read(config_name).lines
+    config = parse_config(lines, overrides)
+    instruction_set = parse_instruction_set(config_name, lines, config, folder)
+    reactions = parse_environment(folder.read(config.ENVIRONMENT_FILE).lines)
+    with blame(config_name):
+        return Setup(config=config, instruction_set=instruction_set, reactions=reactions)
+
+
+def read_experiment(folder: Folder, setup: Setup) -> Experiment:
+    events = parse_events(folder.read(setup.config.EVENT_FILE).lines, setup, folder)
+    return Experiment(**dict(setup), events=events)

@@ -1,0 +1,110 @@
+""".spop files: a population and its ancestors, one genotype a row."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from alifelab.core.errors import AlifelabError
+from alifelab.worlds.avida.config import MAX_CELLS
+from alifelab.worlds.avida.events import SavedGenotype
+from alifelab.worlds.avida.formats.instruction_file import check_hardware
+from alifelab.worlds.avida.formats.lines import Folder, blame, real, whole
+from alifelab.worlds.avida.formats.organism_file import check_set_name
+from alifelab.worlds.avida.formats.tables import format_line, genotype_rows, header
+from alifelab.worlds.avida.setup import InstructionSet
+
+COLUMNS = {
+    "id": "ID",
+    "src": "Source",
+    "src_args": "Source Args",
+    "parents": "Parent ID(s)",
+    "num_units": "Number of currently living organisms",
+    "total_units": "Total number of organisms that ever existed",
+    "length": "Genome Length",
+    "merit": "Average Merit",
+    "gest_time": "Average Gestation Time",
+    "fitness": "Average Fitness",
+    "gen_born": "Generation Born",
+    "update_born": "Update Born",
+    "update_deactivated": "Update Deactivated",
+    "depth": "Phylogenetic Depth",
+    "hw_type": "Hardware Type ID",
+    "inst_set": "Inst Set Name",
+    "sequence": "Genome Sequence",
+    "cells": "Occupied Cell IDs",
+    "gest_offset": "Gestation (CPU) Cycle Offsets",
+    "lineage": "Lineage Label",
+}
+_GENOTYPE_FIELDS = "%d %s %s %s %d %d %d %g %g %g %d %d %d %d %d %s %s "
+
+
+def population_text(columns: Mapping[str, Iterable[Any]], stamp: str) -> Iterator[str]:
+    """The last three columns cover the living genotypes, which come first."""
+    yield format_line(COLUMNS) + header("Structured Population Save", stamp, COLUMNS.values())
+    *of_all, cells, offsets, labels = (columns[name] for name in COLUMNS)
+    endings = (f"{c} {o} {n} \n" for c, o, n in zip(cells, offsets, labels, strict=True))
+    for fields in zip(*of_all, strict=True):
+        yield _GENOTYPE_FIELDS % fields + next(endings, "\n")
+
+
+def read_population(
+    folder: Folder, name: str, instruction_set: InstructionSet
+) -> tuple[SavedGenotype, ...]:
+    genotypes: dict[int, SavedGenotype] = {}
+    placed = 0
+    for line, fields in genotype_rows(folder.read(name), name):
+        with blame(line):
+            genotype = _genotype(fields, instruction_set, placed)
+            if genotypes.setdefault(genotype.id, genotype) is not genotype:
+                raise AlifelabError(f"the id {genotype.id} appears twice")
+        placed += len(genotype.cells)
+    return tuple(genotypes.values())
+
+
+def read_sequence(fields: Mapping[str, str], instruction_set: InstructionSet) -> str:
+    if "sequence" not in fields:
+        raise AlifelabError("this row has no sequence")
+    sequence = instruction_set.check(fields["sequence"])
+    if (length := whole(fields.get("length", "0"), "length")) not in (0, len(sequence)):
+        raise AlifelabError(f"the sequence has {len(sequence)} letters, but length says {length}")
+    return sequence
+
+
+def _genotype(
+    fields: dict[str, str], instruction_set: InstructionSet, placed: int
+) -> SavedGenotype:
+    def number(name: str, default: str = "-1") -> int:
+        return whole(fields.get(name, default), name)
+
+    def numbers(name: str) -> tuple[int, ...]:
+        listed = (
+            tuple(whole(part, name) for part in fields[name].split(",")) if name in fields else ()
+        )
+        if name in fields and len(listed) != count:
+            raise AlifelabError(f"{name} lists {len(listed)} values for {count} organisms")
+        return listed
+
+    sequence = read_sequence(fields, instruction_set)
+    check_hardware(fields.get("hw_type", "0"))
+    check_set_name(fields.get("inst_set", "(default)"), instruction_set)
+    if fields.get("src", "").startswith(("horz", "vert")):
+        raise AlifelabError("parasites are not supported")
+    count = number("num_units", fields.get("num_cpus", ""))
+    if not 0 <= count <= MAX_CELLS - placed:
+        raise AlifelabError(f"{count} organisms do not fit in any world")
+    parents = fields.get("parents", fields.get("parent_id", "(none)"))
+    return SavedGenotype(
+        id=number("id", ""),
+        parent=-1 if parents == "(none)" else whole(parents.partition(",")[0], "parents"),
+        sequence=sequence,
+        duplicated=fields.get("src", "").startswith("dup"),
+        merit=real(fields.get("merit", "0"), "merit"),
+        gestation_time=real(fields.get("gest_time", "0"), "gest_time"),
+        generation_born=number("gen_born"),
+        update_born=number("update_born", "0"),
+        update_extinct=number("update_deactivated"),
+        depth=number("depth", "0"),
+        # A file without cells fills the world from the start.
+        cells=numbers("cells") or tuple(range(placed, placed + count)),
+        gestation_offsets=numbers("gest_offset"),
+        lineage_labels=numbers("lineage"),
+    )

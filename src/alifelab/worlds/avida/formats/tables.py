@@ -1,0 +1,34 @@
+"""The headers and rows of Avida's data files."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from alifelab.core.errors import AlifelabError
+from alifelab.worlds.avida.formats.lines import Document, Line
+
+Value = int | float | str
+
+
+def header(title: str, stamp: str, labels: Iterable[str], notes: Sequence[str] = ()) -> str:
+    """`stamp` takes the line on which Avida gives the time, so that equal runs give equal files."""
+    legend = [f"{number:2}: {label}" for number, label in enumerate(labels, 1)]
+    return "".join(f"# {line}\n" for line in (title, stamp, *notes, *legend)) + "\n"
+
+
+def format_line(names: Iterable[str]) -> str:
+    return "#filetype genotype_data\n#format " + row(names)
+
+
+def row(values: Iterable[Value]) -> str:
+    return "".join([f"{v:g} " if isinstance(v, float) else f"{v} " for v in values]) + "\n"
+
+
+def genotype_rows(document: Document, name: str) -> Iterator[tuple[Line, dict[str, str]]]:
+    """Yield each row of a file with a #format line, by column name. Rows may end early."""
+    if "format" not in document.directives:
+        raise AlifelabError(f"{name} has no #format line to name its columns")
+    columns = document.directives["format"].text.split()
+    for line in document.lines:
+        fields = line.text.split()
+        if len(fields) > len(columns):
+            raise AlifelabError(f"{line.place}: {len(fields)} fields, for {len(columns)} columns")
+        yield line, dict(zip(columns, fields, strict=False))

@@ -1,0 +1,1 @@
+"""The population, advanced event by event."""

@@ -1,0 +1,92 @@
+"""Organisms that come from outside: injected, or loaded with their ancestry."""
+
+import numpy as np
+
+from alifelab.core.kernels import Array, kernel, widen
+from alifelab.worlds.avida.cpu.tape import copy_letters
+from alifelab.worlds.avida.population.genebank import (
+    add_organism,
+    find_living,
+    found,
+    hash_genome,
+    prune,
+)
+from alifelab.worlds.avida.population.life import die, move_in
+from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL
+from alifelab.worlds.avida.population.state import AHEAD, INJECTED, LAST_GESTATION, NONE, State
+
+# Parents come before their children.
+FOUNDER = np.dtype(
+    [
+        ("has_history", "?"),  # Else it joins any living genotype with its genome.
+        ("parent", "i8"),  # Its index here, or NONE.
+        ("source", "i8"),
+        ("depth", "i8"),
+        ("generation_born", "i8"),
+        ("update_born", "i8"),
+        ("update_extinct", "i8"),
+        ("slot", "i8"),  # Filled in on arrival.
+    ],
+    align=True,
+)
+ARRIVAL = np.dtype(
+    [
+        ("founder", "i8"),
+        ("cell", "i8"),
+        ("merit", "f8"),
+        ("executed_size", "i8"),
+        ("gestation_time", "i8"),
+        ("lineage_label", "i8"),
+        ("neutral_metric", "f8"),
+    ],
+    align=True,
+)
+
+
+@kernel
+def admit(
+    state: State, founders: Array, letters: Array, bounds: Array, arrivals: Array, clear: bool
+) -> None:
+    """The caller makes room in the tapes, the genebank and the queue of the eldest."""
+    clock, rules, bank, genome = state.clock, state.rules, state.genebank, state.nursery
+    for cell in range(len(state.organisms) if clear else 0):
+        if state.organisms[cell].genotype != NONE:
+            die(state, cell)
+
+    for index in range(len(founders)):
+        founder, size = founders[index], bounds[index + 1] - bounds[index]
+        copy_letters(genome, 0, letters, bounds[index], size)
+        digest = hash_genome(genome, size)
+        founder.slot = NONE if founder.has_history else find_living(bank, genome, size, digest)
+        if founder.slot == NONE:
+            has_parent = founder.has_history and founder.parent != NONE
+            parent = founders[founder.parent].slot if has_parent else NONE
+            founder.slot = found(clock, bank, genome, size, digest, parent)
+            bank.genotypes[founder.slot].source = INJECTED
+        genotype = bank.genotypes[founder.slot]
+        genotype.children += 1  # Keeps it from being pruned until all have arrived.
+        if founder.has_history:
+            genotype.source, genotype.depth = founder.source, founder.depth
+            genotype.generation_born = founder.generation_born
+            genotype.update_born = founder.update_born
+            genotype.update_extinct = founder.update_extinct
+
+    for arrival in arrivals:
+        cell, slot = arrival.cell, founders[arrival.founder].slot
+        organism, genotype = state.organisms[cell], bank.genotypes[slot]
+        queued = organism.genotype != NONE and organism.eldest_entry >= clock.eldest_first
+        if rules.BIRTH_METHOD == OLDEST_OF_ALL and queued:
+            state.eldest[organism.eldest_entry % len(state.eldest)] = NONE
+        copy_letters(genome, 0, bank.genomes, genotype.address, widen(genotype.length))
+        add_organism(clock, rules, bank, slot)
+        move_in(state, cell, slot, arrival.merit, 0, True)
+        organism.fitness, organism.gestation_time = 0.0, arrival.gestation_time
+        organism.lineage_label = arrival.lineage_label
+        organism.neutral_metric = arrival.neutral_metric
+        state.cpus[cell, AHEAD].executed_size = arrival.executed_size
+        for task in range(state.task_counts.shape[2]):
+            state.task_counts[cell, LAST_GESTATION, task] = 0
+
+    for founder in founders:
+        bank.genotypes[founder.slot].children -= 1
+        prune(clock, bank, founder.slot)

@@ -1,0 +1,197 @@
+"""Genotypes: who shares a genome, who descends from whom, and how each has fared."""
+
+import numpy as np
+
+from alifelab.core.kernels import Array, Record, inline, widen
+from alifelab.core.machine import WORD, word_at
+from alifelab.core.streams import scramble
+from alifelab.worlds.avida.cpu.layout import MAX_GENOME
+from alifelab.worlds.avida.cpu.tape import copy_letters, same_letters
+from alifelab.worlds.avida.population.state import NONE, SIZE_CLASS, Genebank
+
+NOW, BEFORE = range(2)
+_HASH_FACTOR = np.uint64(0x9FB21C651E98DF25)
+
+
+@inline
+def has_room(clock: Record, bank: Genebank) -> bool:
+    return clock.slots_used < len(bank.genotypes) and (
+        clock.bytes_used + MAX_GENOME + WORD <= len(bank.genomes)
+    )
+
+
+@inline
+def hash_genome(genome: Array, size: int) -> np.uint64:
+    """The genome's last word must end in zeros."""
+    digest = np.uint64(size)
+    for offset in range(0, size, WORD):
+        digest = (digest ^ np.uint64(word_at(genome, offset))) * _HASH_FACTOR
+        digest ^= digest >> np.uint64(32)
+    return scramble(digest)
+
+
+@inline
+def _bucket(bank: Genebank, digest: np.uint64) -> np.uint64:
+    return digest & np.uint64(len(bank.buckets) - 1)
+
+
+@inline
+def has_genome(bank: Genebank, slot: int, genome: Array, size: int) -> bool:
+    genotype = bank.genotypes[slot]
+    return genotype.length == size and same_letters(bank.genomes, genotype.address, genome, 0, size)
+
+
+@inline
+def find_living(bank: Genebank, genome: Array, size: int, digest: np.uint64) -> int:
+    slot = widen(bank.buckets[_bucket(bank, digest)])
+    while slot != NONE:
+        if bank.genotypes[slot].hash == digest and has_genome(bank, slot, genome, size):
+            break
+        slot = widen(bank.genotypes[slot].next)
+    return slot
+
+
+@inline
+def found(
+    clock: Record, bank: Genebank, genome: Array, size: int, digest: np.uint64, parent: int
+) -> int:
+    """Record a new genotype, as yet without organisms, and return its slot."""
+    size_class = (size + SIZE_CLASS - 1) // SIZE_CLASS
+    slot = widen(clock.free_slots[size_class])
+    if slot == NONE:
+        slot = clock.slots_used
+        bank.genotypes[slot].address = clock.bytes_used
+        clock.slots_used += 1
+        clock.bytes_used += size_class * SIZE_CLASS
+    else:
+        clock.free_slots[size_class] = bank.genotypes[slot].next
+    genotype = bank.genotypes[slot]
+    copy_letters(bank.genomes, genotype.address, genome, 0, size)
+    genotype.hash, genotype.length, genotype.parent = digest, size, parent
+    genotype.id = clock.next_id
+    clock.next_id += 1
+    genotype.name = genotype.update_extinct = NONE
+    genotype.update_born = clock.genotype_update
+    genotype.living = genotype.children = genotype.total = genotype.gestations = 0
+    genotype.depth = genotype.generation_born = genotype.source = 0
+    genotype.copied_size = genotype.gestation_time = genotype.birth_rate = 0.0
+    genotype.merit = genotype.fitness = genotype.max_fitness = 0.0
+    for update in (NOW, BEFORE):
+        genotype.births[update] = genotype.bred_true[update] = genotype.bred_in[update] = 0
+    if parent != NONE:
+        bank.genotypes[parent].children += 1
+        genotype.depth = bank.genotypes[parent].depth + 1
+    return slot
+
+
+@inline
+def age_counts(clock: Record, genotype: Record) -> None:
+    """Bring the counts of births up to this update. Avida lets an unnamed genotype's pile up."""
+    if genotype.name != NONE and genotype.counted != clock.tick:
+        recent = genotype.counted == clock.tick - 1
+        for counts in (genotype.births, genotype.bred_true, genotype.bred_in):
+            counts[BEFORE], counts[NOW] = counts[NOW] * recent, 0
+        genotype.counted = clock.tick
+
+
+@inline
+def _change_abundance(
+    clock: Record, rules: Record, bank: Genebank, genotype: Record, change: int
+) -> None:
+    old, new = genotype.living, genotype.living + change
+    genotype.living = new
+    bank.abundances[old] -= old > 0
+    bank.abundances[new] += new > 0
+    # A genotype that leads alone stays dominant as it shrinks into a tie.
+    leads = new > clock.top_abundance or (old == clock.top_abundance and not bank.abundances[old])
+    if leads:
+        clock.top_abundance = new
+    clock.next_rank += 1
+    genotype.rank = -clock.next_rank if leads and change < 0 else clock.next_rank
+    # A genotype's first organism earns it a name only by making it dominant.
+    abundant = new >= rules.THRESHOLD and genotype.total > 1
+    if genotype.name == NONE and new > 0 and (leads or abundant):
+        genotype.name = clock.names_given[genotype.length]
+        genotype.counted = clock.tick
+        clock.names_given[genotype.length] += 1
+        clock.named_genotypes += 1
+
+
+@inline
+def add_organism(clock: Record, rules: Record, bank: Genebank, slot: int) -> None:
+    genotype = bank.genotypes[slot]
+    if genotype.living == 0:
+        bucket = _bucket(bank, genotype.hash)
+        genotype.next, bank.buckets[bucket] = bank.buckets[bucket], slot
+        genotype.update_extinct = NONE
+        clock.living_genotypes += 1
+    genotype.total += 1
+    _change_abundance(clock, rules, bank, genotype, widen(1))
+
+
+@inline
+def remove_organism(clock: Record, rules: Record, bank: Genebank, slot: int) -> None:
+    genotype = bank.genotypes[slot]
+    _change_abundance(clock, rules, bank, genotype, widen(-1))
+    if genotype.living:
+        return
+    bucket = _bucket(bank, genotype.hash)
+    earlier = bank.buckets[bucket]
+    if earlier == slot:
+        bank.buckets[bucket] = genotype.next
+    else:
+        while bank.genotypes[earlier].next != slot:
+            earlier = bank.genotypes[earlier].next
+        bank.genotypes[earlier].next = genotype.next
+    genotype.update_extinct = clock.genotype_update
+    clock.living_genotypes -= 1
+    clock.named_genotypes -= genotype.name != NONE
+    prune(clock, bank, slot)
+
+
+@inline
+def prune(clock: Record, bank: Genebank, slot: int) -> None:
+    """Forget a genotype with no organisms or descendants, and the ancestors that it alone kept."""
+    while slot != NONE and not bank.genotypes[slot].living and not bank.genotypes[slot].children:
+        genotype = bank.genotypes[slot]
+        size_class = (genotype.length + SIZE_CLASS - 1) // SIZE_CLASS
+        genotype.id = 0
+        genotype.next, clock.free_slots[size_class] = clock.free_slots[size_class], slot
+        slot = widen(genotype.parent)
+        if slot != NONE:
+            bank.genotypes[slot].children -= 1
+
+
+@inline
+def record_gestation(genotype: Record, organism: Record, copied_size: int, merit: float) -> None:
+    genotype.gestations += 1
+    genotype.copied_size += copied_size
+    genotype.gestation_time += organism.gestation_time
+    genotype.birth_rate += 1 / organism.gestation_time
+    genotype.merit += merit
+    genotype.fitness += organism.fitness
+    genotype.max_fitness = max(genotype.max_fitness, organism.fitness)
+
+
+@inline
+def classify_offspring(
+    clock: Record, rules: Record, bank: Genebank, parent: int, genome: Array, size: int,
+    generation: int,
+) -> int:  # fmt: skip
+    """Count a newborn in the genotype that it belongs to, and return that genotype's slot."""
+    mother = bank.genotypes[parent]
+    age_counts(clock, mother)
+    mother.births[NOW] += 1
+    if has_genome(bank, parent, genome, size):
+        slot = parent
+        mother.bred_true[NOW] += 1
+    else:
+        digest = hash_genome(genome, size)
+        slot = find_living(bank, genome, size, digest)
+        if slot == NONE:
+            slot = found(clock, bank, genome, size, digest, parent)
+            bank.genotypes[slot].generation_born = generation
+        age_counts(clock, bank.genotypes[slot])
+        bank.genotypes[slot].bred_in[NOW] += 1
+    add_organism(clock, rules, bank, slot)
+    return slot

@@ -1,0 +1,172 @@
+"""A population, as Python sees it: it owns the arrays, and grows them when a kernel asks."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from alifelab.core.kernels import Array, Record
+from alifelab.core.machine import WORD
+from alifelab.core.streams import first_state
+from alifelab.worlds.avida.cpu.layout import CPU, MAX_GENOME
+from alifelab.worlds.avida.cpu.rules import compile_rules
+from alifelab.worlds.avida.cpu.trial import pack
+from alifelab.worlds.avida.population import engine
+from alifelab.worlds.avida.population.arrivals import admit
+from alifelab.worlds.avida.population.census import DICE, TOTALS, add_up, find_progress
+from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL, neighbour_table
+from alifelab.worlds.avida.population.state import (
+    ANCHOR,
+    CLOCK,
+    GENOTYPE,
+    NONE,
+    ORGANISM,
+    SIZE_CLASS,
+    Genebank,
+    State,
+)
+from alifelab.worlds.avida.setup import Setup, decode
+
+_CACHE_LINE = 64
+
+
+class Census(NamedTuple):
+    organisms: int
+    genotypes: int
+    named_genotypes: int
+    totals: Record  # TOTALS
+    performers: list[int]  # By task.
+
+    def mean(self, name: str) -> float:
+        return float(self.totals[name]) / max(self.organisms, 1)
+
+
+def _lengthened(array: Array, length: int) -> Array:
+    """Return an array whose last axis holds `length`, with some to spare if it had to grow."""
+    old = array.shape[-1]
+    if length <= old:
+        return array
+    length = -(-max(length, old * 5 // 4) // _CACHE_LINE) * _CACHE_LINE
+    grown = np.zeros((*array.shape[:-1], length), array.dtype)
+    grown[..., :old] = array
+    return grown
+
+
+def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
+    cells = setup.config.cells
+    leaves = 1 << (cells - 1).bit_length()
+    clock: Record = np.zeros(1, CLOCK)[0]
+    clock["rng"] = first_state(seed)
+    clock["update"] = clock["genotype_update"] = clock["free_slots"] = NONE
+    clock["next_id"] = 1
+    organisms: Array = np.zeros(cells, ORGANISM)
+    organisms["genotype"], organisms["due"] = NONE, math.inf
+    organisms["vacancy"] = np.arange(cells)
+    # Avida's queue begins with every cell in it, even those that are then injected.
+    queued = clock["eldest_end"] = cells if setup.config.BIRTH_METHOD == OLDEST_OF_ALL else 0
+    return State(
+        rules=compile_rules(setup, shortcuts=shortcuts),
+        clock=clock,
+        organisms=organisms,
+        cpus=np.zeros((cells, 2), CPU),
+        tapes=np.zeros((cells, 2, 0), np.uint8),
+        task_counts=np.zeros((cells, 3, len(setup.reactions)), np.int32),
+        agenda=np.full(2 * leaves, math.inf).view(np.int64),
+        waiting=np.zeros(cells, np.int32),
+        vacancies=np.arange(cells, dtype=np.int32),
+        neighbours=neighbour_table(setup.config),
+        eldest=np.arange(queued, dtype=np.int32),
+        nursery=np.zeros(MAX_GENOME + 2 * WORD, np.uint8),
+        genebank=Genebank(
+            genotypes=np.zeros(0, GENOTYPE),
+            genomes=np.zeros(0, np.uint8),
+            buckets=np.full(4 * leaves, NONE, np.int32),
+            abundances=np.zeros(cells + 2, np.int32),
+        ),
+    )
+
+
+class Population:
+    def __init__(self, setup: Setup, seed: int, *, shortcuts: bool = True) -> None:
+        self.setup, self.seed = setup, seed
+        self.state = _empty_state(setup, seed, shortcuts)
+        self.clock = self.state.clock
+
+    def advance(
+        self, updates: int, *, generation: float = math.inf, births: float = math.inf
+    ) -> None:
+        """Run that many updates; fewer on extinction or reaching the mean generation or births."""
+        first = int(self.clock["tick"])
+        goal = (first, first + updates, float(generation), float(births))
+        while (reason := engine.advance(self.state, *goal)) != engine.ARRIVED:
+            if reason == engine.NEEDS_TAPE:
+                self._reserve_tape(self.state.tapes.shape[2] + 1)
+            elif reason == engine.NEEDS_GENEBANK:
+                self._reserve_genotypes(1, MAX_GENOME)
+
+    def admit(
+        self, sequences: Sequence[str], founders: Array, arrivals: Array, *, clear: bool = False
+    ) -> None:
+        """Add organisms (ARRIVAL) of the given genotypes (FOUNDER, with one sequence each)."""
+        letters, bounds = pack(sequences)
+        longest = int(np.diff(bounds)[arrivals["founder"]].max(initial=0))
+        self._reserve_tape(longest + 2 * WORD)
+        self._reserve_genotypes(len(founders), len(letters) + SIZE_CLASS * len(founders))
+        if self.setup.config.BIRTH_METHOD == OLDEST_OF_ALL:
+            self._reserve_eldest(len(arrivals))
+        admit(self.state, founders, letters, bounds, arrivals, clear)
+        self.advance(0)
+
+    def census(self) -> Census:
+        totals: Record = np.zeros(1, TOTALS)[0]
+        performers = np.zeros(len(self.setup.reactions), np.int64)
+        add_up(self.state, totals, performers)
+        counts = (self.clock[name] for name in ("living", "living_genotypes", "named_genotypes"))
+        organisms, genotypes, named = map(int, counts)
+        return Census(organisms, genotypes, named, totals, performers.tolist())
+
+    def occupied_cells(self) -> Array:
+        return np.flatnonzero(self.state.organisms["genotype"] != NONE)
+
+    def gestation_cycles(self, cells: Array) -> Array:
+        """Return the cycles that these organisms have run since their birth or last divide."""
+        done = np.zeros(len(cells), np.int64)
+        find_progress(self.state, cells, done, np.zeros(1, DICE)[0])
+        anchors = self.state.cpus[:, ANCHOR]
+        return anchors["time_used"][cells] - anchors["gestation_start"][cells] + done
+
+    @property
+    def genotypes(self) -> Array:
+        """The genebank's slots; those with an id of 0 are free."""
+        return self.state.genebank.genotypes[: self.clock["slots_used"]]
+
+    def dominant(self) -> int:
+        """Return the slot of the most abundant genotype, in a population that has one."""
+        leaders = np.flatnonzero(self.genotypes["living"] == self.clock["top_abundance"])
+        return int(leaders[self.genotypes["rank"][leaders].argmin()])
+
+    def sequences(self, slots: Array) -> list[str]:
+        text = decode(self.state.genebank.genomes[: self.clock["bytes_used"]].tobytes())
+        starts = self.genotypes["address"][slots]
+        ends = starts + self.genotypes["length"][slots]
+        return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+    def _reserve_tape(self, size: int) -> None:
+        self.state = self.state._replace(tapes=_lengthened(self.state.tapes, size))
+
+    def _reserve_genotypes(self, slots: int, size: int) -> None:
+        bank = self.state.genebank
+        bank = bank._replace(
+            genotypes=_lengthened(bank.genotypes, self.clock["slots_used"] + slots),
+            genomes=_lengthened(bank.genomes, self.clock["bytes_used"] + size + WORD),
+        )
+        self.state = self.state._replace(genebank=bank)
+
+    def _reserve_eldest(self, more: int) -> None:
+        old = self.state.eldest
+        entries = np.arange(self.clock["eldest_first"], self.clock["eldest_end"])
+        if len(entries) + more >= len(old):
+            ring = np.zeros(2 * (len(entries) + more), np.int32)
+            ring[entries % len(ring)] = old[entries % len(old)]
+            self.state = self.state._replace(eldest=ring)

@@ -1,0 +1,149 @@
+"""The arrays that hold a population."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from alifelab.core.kernels import Array, Record
+from alifelab.worlds.avida.cpu.layout import MAX_GENOME
+
+NONE = -1
+
+# An organism runs a stretch of instructions ahead of the clock. AHEAD is its CPU at the end of
+# that stretch, and ANCHOR at the start, from where any moment in between can be replayed.
+AHEAD, ANCHOR = range(2)
+LAST_GESTATION = 2  # The third row of a cell's task counts.
+
+SIZE_CLASS = 32  # Genomes are stored in blocks of a multiple of this many bytes.
+REPLICATION_WINDOW = 500  # updates
+
+ORGANISM = np.dtype(
+    [
+        ("began", "f8"),  # The stretch, on the scheduler's clock.
+        ("due", "f8"),
+        ("pace_seed", "u8"),  # Decides when each instruction of the stretch falls.
+        ("merit", "f8"),
+        ("fitness", "f8"),
+        ("neutral_metric", "f8"),
+        ("gestation_time", "i8"),
+        ("generation", "i8"),
+        ("born", "i8"),  # The tick of its birth or last divide.
+        ("eldest_entry", "i8"),  # Its place in the queue of BIRTH_METHOD 5.
+        ("genotype", "i4"),  # NONE in an empty cell.
+        ("lineage_label", "i4"),
+        ("vacancy", "i4"),  # An empty cell's place in the list of vacancies.
+        ("outcome", "u1"),  # How the stretch ends.
+        ("waiting", "u1"),  # For its next stretch.
+        ("has_divided", "u1"),
+        ("bred_true", "u1"),
+        ("facing", "u1"),  # Which of the cell's neighbours.
+    ],
+    align=True,
+)
+
+DIVIDED_HERE, INJECTED, DUPLICATED = range(3)  # A genotype's source.
+
+GENOTYPE = np.dtype(
+    [
+        ("hash", "u8"),
+        ("address", "i8"),  # Of its genome.
+        ("next", "i4"),  # In its hash bucket, or among the free slots of its size class.
+        ("length", "i4"),
+        ("living", "i4"),
+        ("children", "i4"),  # Genotypes that name it as their parent.
+        ("parent", "i4"),
+        ("name", "i4"),  # Its number among named genotypes of its length, or NONE.
+        ("id", "i8"),  # 0 in a free slot.
+        ("rank", "i8"),  # Of equally abundant genotypes, the lowest rank is dominant.
+        ("total", "i8"),
+        # Counts in the update `counted`, and in the update before that.
+        ("counted", "i8"),
+        ("births", "i4", 2),
+        ("bred_true", "i4", 2),
+        ("bred_in", "i4", 2),
+        # Sums over its organisms' gestations.
+        ("gestations", "i8"),
+        ("copied_size", "f8"),
+        ("gestation_time", "f8"),
+        ("birth_rate", "f8"),
+        ("merit", "f8"),
+        ("fitness", "f8"),
+        ("max_fitness", "f8"),
+        ("depth", "i8"),
+        ("generation_born", "i8"),
+        ("update_born", "i8"),
+        ("update_extinct", "i8"),
+        ("source", "u1"),
+    ],
+    align=True,
+)
+
+CLOCK = np.dtype(
+    [
+        ("rng", "u8"),
+        ("update", "i8"),  # Avida's number for the latest update; -1 before the first.
+        ("tick", "i8"),  # Updates completed. LoadPopulation can change `update`, but not this.
+        ("in_update", "i8"),
+        ("now", "f8"),
+        ("budget", "f8"),  # Cycles left in this update.
+        ("total_rate", "f8"),
+        ("total_merit", "f8"),
+        ("peak_merit", "f8"),  # The highest total_merit since it was last summed afresh.
+        ("total_generation", "i8"),
+        ("living", "i8"),
+        ("waiting", "i8"),
+        ("eldest_first", "i8"),
+        ("eldest_end", "i8"),
+        # Counts in this update, and since the start.
+        ("cycles", "i8"),
+        ("births", "i8"),
+        ("deaths", "i8"),
+        ("bred_true", "i8"),
+        ("total_births", "i8"),
+        # As the latest update ended.
+        ("last_update", "i8"),
+        ("last_living", "i8"),
+        ("last_merit", "f8"),
+        ("last_generation", "f8"),
+        ("avida_time", "f8"),
+        ("replication_count", "i8"),
+        # Genotypes.
+        ("genotype_update", "i8"),  # The update that they record as the present one.
+        ("next_id", "i8"),
+        ("next_rank", "i8"),
+        ("slots_used", "i8"),
+        ("bytes_used", "i8"),
+        ("living_genotypes", "i8"),
+        ("named_genotypes", "i8"),
+        ("top_abundance", "i8"),
+        ("free_slots", "i4", MAX_GENOME // SIZE_CLASS + 1),
+        ("names_given", "i4", MAX_GENOME + 1),  # By genome length.
+        ("replication_rates", "f8", REPLICATION_WINDOW),
+    ],
+    align=True,
+)
+
+
+class Genebank(NamedTuple):
+    """Every living genotype and its ancestors."""
+
+    genotypes: Array  # GENOTYPE[slots]
+    genomes: Array  # uint8[bytes]
+    buckets: Array  # int32[a power of two]: the living genotypes, by hash
+    abundances: Array  # int32[cells + 2]: how many genotypes have each number of organisms
+
+
+class State(NamedTuple):
+    rules: Record
+    clock: Record
+    organisms: Array  # ORGANISM[cells]
+    cpus: Array  # CPU[cells, 2]
+    tapes: Array  # uint8[cells, 2, bytes]
+    task_counts: Array  # int32[cells, 3, tasks]
+    agenda: Array  # int64[2 * leaves]: a tournament tree of due times
+    waiting: Array  # int32[cells]: the cells that need their next stretch
+    vacancies: Array  # int32[cells]: the empty cells come first
+    neighbours: Array  # int32[cells, 8], NONE beyond an edge
+    eldest: Array  # int32[entries]: a ring of cells in order of birth
+    nursery: Array  # uint8[bytes]: the genome about to be born
+    genebank: Genebank

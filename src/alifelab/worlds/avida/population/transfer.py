@@ -1,0 +1,109 @@
+"""Putting organisms into a population, and listing them for a .spop file."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from alifelab.core.kernels import Array
+from alifelab.worlds.avida.cpu.trial import run_trials
+from alifelab.worlds.avida.events import Inject, LoadPopulation, SavedGenotype
+from alifelab.worlds.avida.population.arrivals import ARRIVAL, FOUNDER
+from alifelab.worlds.avida.population.population import Population
+from alifelab.worlds.avida.population.state import DUPLICATED, INJECTED, NONE
+
+_SOURCES = np.array(["div:int", "div:ext", "dup:ext"])
+
+
+def inject(population: Population, action: Inject) -> None:
+    trial = run_trials(population.setup, [action.sequence], seed=population.seed).results[0]
+    cells = np.arange(action.cell_start, action.cell_end or population.setup.config.cells)
+    arrivals: Array = np.zeros(len(cells), ARRIVAL)
+    arrivals["cell"] = cells
+    arrivals["merit"] = action.merit if action.merit > 0 else trial["merit"]
+    arrivals["executed_size"], arrivals["gestation_time"] = trial["exe_length"], trial["gest_time"]
+    arrivals["lineage_label"] = action.lineage_label
+    arrivals["neutral_metric"] = action.neutral_metric
+    population.admit([action.sequence], np.zeros(1, FOUNDER), arrivals)
+
+
+def load(population: Population, action: LoadPopulation, saved: Sequence[SavedGenotype]) -> None:
+    """As in Avida, genotypes get new ids, and organisms start from their first instruction."""
+    saved = sorted(saved)
+    founders, arrivals = [], []
+    index_of: dict[int, int] = {}
+    for index, genotype in enumerate(saved):
+        source = DUPLICATED if genotype.duplicated else INJECTED
+        history = (genotype.generation_born, genotype.update_born, genotype.update_extinct)
+        parent = index_of.get(genotype.parent, NONE)
+        founders.append((True, parent, source, genotype.depth, *history, NONE))
+        index_of[genotype.id] = index
+
+    untried = [genotype.sequence for genotype in saved if genotype.cells and genotype.merit <= 0]
+    trials = run_trials(population.setup, untried, seed=population.seed)
+    tried_merits = dict(zip(untried, trials.results["merit"], strict=True))
+    for index, genotype in reversed(list(enumerate(saved))):
+        offsets = genotype.gestation_offsets or itertools.repeat(0)
+        labels = genotype.lineage_labels or itertools.repeat(-action.lineage_offset)
+        for cell, offset, label in zip(genotype.cells, offsets, labels, strict=False):
+            merit = genotype.merit if genotype.merit > 0 else tried_merits[genotype.sequence]
+            # Extra merit lets it finish its first gestation about when it would have.
+            if genotype.gestation_time > max(offset, 0):
+                merit *= genotype.gestation_time / (genotype.gestation_time - offset)
+            place = (index, cell + action.cell_offset)
+            arrivals.append(
+                (*place, merit, len(genotype.sequence), 0, label + action.lineage_offset, 0)
+            )
+    population.admit(
+        [genotype.sequence for genotype in saved],
+        np.array(founders, FOUNDER),
+        np.array(arrivals, ARRIVAL),
+        clear=action.cell_offset == 0,
+    )
+
+
+def saved_columns(population: Population, *, with_ancestors: bool) -> dict[str, Iterable[Any]]:
+    """Return the columns of a .spop file: living genotypes first, each group by id."""
+    bank, organisms = population.genotypes, population.state.organisms
+    slots = np.flatnonzero(bank["id"] if with_ancestors else bank["living"])
+    slots = slots[np.lexsort((bank["id"][slots], bank["living"][slots] == 0))]
+
+    def column(name: str) -> Array:
+        return bank[name][slots]
+
+    def mean(name: str) -> list[float]:
+        return (column(name) / np.maximum(column("gestations"), 1)).tolist()
+
+    cells = population.occupied_cells()
+    cells = cells[np.argsort(bank["id"][organisms["genotype"][cells]], kind="stable")]
+    living = column("living")
+    bounds = [0, *np.cumsum(living[living > 0]).tolist()]
+
+    def by_genotype(values: Array) -> Iterable[str]:
+        texts = list(map(str, values.tolist()))
+        return [",".join(texts[start:end]) for start, end in itertools.pairwise(bounds)]
+
+    parent_ids = np.where(column("parent") == NONE, 0, bank["id"][column("parent")])
+    return {
+        "id": column("id").tolist(),
+        "src": _SOURCES[column("source")].tolist(),
+        "src_args": ["(none)"] * len(slots),
+        "parents": [parent or "(none)" for parent in parent_ids.tolist()],
+        "num_units": living.tolist(),
+        "total_units": column("total").tolist(),
+        "length": column("length").tolist(),
+        "merit": mean("merit"),
+        "gest_time": mean("gestation_time"),
+        "fitness": mean("fitness"),
+        "gen_born": column("generation_born").tolist(),
+        "update_born": column("update_born").tolist(),
+        "update_deactivated": column("update_extinct").tolist(),
+        "depth": column("depth").tolist(),
+        "hw_type": [0] * len(slots),
+        "inst_set": [population.setup.instruction_set.name] * len(slots),
+        "sequence": population.sequences(slots),
+        "cells": by_genotype(cells),
+        "gest_offset": by_genotype(population.gestation_cycles(cells)),
+        "lineage": by_genotype(organisms["lineage_label"][cells]),
+    }

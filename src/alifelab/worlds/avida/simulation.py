@@ -1,0 +1,118 @@
+"""An experiment under way: updates, with the due events after each."""
+
+import math
+
+from alifelab.core.errors import AlifelabError
+from alifelab.worlds.avida.events import (
+    Action,
+    Exit,
+    Inject,
+    LoadPopulation,
+    Print,
+    SavePopulation,
+    Timetable,
+    Trigger,
+)
+from alifelab.worlds.avida.experiment import Experiment, check_population
+from alifelab.worlds.avida.formats.lines import Folder
+from alifelab.worlds.avida.formats.spop import population_text, read_population
+from alifelab.worlds.avida.formats.tables import header, row
+from alifelab.worlds.avida.output import DataFolder
+from alifelab.worlds.avida.population import transfer
+from alifelab.worlds.avida.population.population import Census, Population
+from alifelab.worlds.avida.reports import REPORTS
+
+EXITED = "the Exit event came"
+EXTINCT = "no organism is alive"
+_READINGS = {"update": "update", "generation": "last_generation", "births": "total_births"}
+
+
+class Simulation:
+    def __init__(
+        self, experiment: Experiment, seed: int, data: DataFolder | None, *, shortcuts: bool = True
+    ) -> None:
+        """Without a data folder, the events that write files do nothing."""
+        self.experiment, self.data = experiment, data
+        self.population = Population(experiment, seed, shortcuts=shortcuts)
+        self.clock = self.population.clock
+        self.timetable = Timetable(experiment.events, self._reading)
+        self.realign = False
+        self.ended: str | None = None
+        self._run_events()
+
+    @property
+    def update(self) -> int:
+        return int(self.clock["update"])
+
+    def last_update(self) -> int | None:
+        """Return the update of the Exit event, if that is known in advance."""
+        exits = [
+            math.ceil(event.start)
+            for event in self.experiment.events
+            if isinstance(event.action, Exit)
+            and event.trigger == "update"
+            and event.start is not None
+        ]
+        return min(exits, default=None)
+
+    def step(self, updates: int) -> None:
+        last_tick = self.clock["tick"] + updates
+        while self.clock["tick"] < last_tick and not self.ended:
+            quiet = 1 if self.realign else max(self.timetable.next_time("update") - self.update, 1)
+            self.population.advance(
+                math.ceil(min(quiet, last_tick - self.clock["tick"])),
+                generation=self.timetable.next_time("generation"),
+                births=self.timetable.next_time("births"),
+            )
+            if self.clock["living"]:
+                self._run_events()
+            else:
+                self.ended = EXTINCT
+
+    def _reading(self, trigger: Trigger) -> float:
+        return 0.0 if trigger == "immediate" else float(self.clock[_READINGS[trigger]])
+
+    def _run_events(self) -> None:
+        if self.realign:
+            self.timetable.realign()
+            self.realign = False
+        census = None
+        for action in self.timetable.due():
+            # Reports describe the update's end, even after an event has added organisms.
+            census = census or self.population.census()
+            self._perform(action, census)
+
+    def _perform(self, action: Action, census: Census) -> None:
+        match action:
+            case Inject():
+                transfer.inject(self.population, action)
+                self.realign |= action.realigns_events
+            case LoadPopulation():
+                self._load(action)
+            case Exit():
+                self.ended = EXITED
+            case Print() if self.data:
+                report = REPORTS[action.report]
+                if columns := report.columns(self.population, census):
+                    labels, values = zip(*columns, strict=True)
+                    heading = header(report.title, self.data.stamp, labels, report.notes)
+                    self.data.append(action.file, heading, row(values))
+            case SavePopulation() if self.data:
+                saved = transfer.saved_columns(
+                    self.population, with_ancestors=action.with_ancestors
+                )
+                name = f"{action.name}-{self.update}.spop"
+                self.data.write(name, population_text(saved, self.data.stamp))
+
+    def _load(self, action: LoadPopulation) -> None:
+        genotypes = action.genotypes
+        if self.data and self.data.has_written(action.file):
+            folder, instruction_set = Folder(self.data.path), self.experiment.instruction_set
+            genotypes = read_population(folder, action.file, instruction_set)
+            check_population(genotypes, action.cell_offset, self.experiment)
+        if genotypes is None:
+            raise AlifelabError(f"LoadPopulation needs {action.file}, which has not been saved")
+        if action.update >= 0:
+            self.clock["update"] = action.update
+        transfer.load(self.population, action, genotypes)
+        self.realign = True
