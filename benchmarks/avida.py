@@ -1,0 +1,55 @@
+"""Time alifelab and Avida on the default experiment: whole process, one core, warm cache."""
+
+import argparse
+import shutil
+import statistics
+import tempfile
+from pathlib import Path
+
+from timing import ALIFELAB, Cost, machine, run, use_one_core
+
+
+def run_default(command: list[str], updates: int, seed: int, **environment: str) -> Cost:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        run([*ALIFELAB, "avida", "--generate-config"], folder)
+        events = folder / "events.cfg"
+        events.write_text(events.read_text().replace("u 100000 Exit", f"u {updates} Exit"))
+        cost = run([*command, "-v0", "-s", str(seed)], folder, **environment)
+        last_row = (folder / "data/time.dat").read_text().splitlines()[-1]
+        assert int(last_row.split()[0]) == updates, "the run ended early"
+        return cost
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("avida", help="path of an Avida 2.14 binary")
+    parser.add_argument("--updates", type=int, default=10_000, help="a multiple of 100")
+    parser.add_argument("--seeds", type=int, default=5, help="runs of alifelab")
+    parser.add_argument("--full", action="store_true", help="also run all 100,000 updates")
+    options = parser.parse_args()
+    avida = shutil.which(options.avida) or parser.error(f"cannot run {options.avida}")
+    use_one_core()
+    print(machine())
+    ours = [*ALIFELAB, "avida"]
+
+    with tempfile.TemporaryDirectory() as cache:
+        print(
+            f"first run, compiling: {run_default(ours, 0, 1, NUMBA_CACHE_DIR=cache).seconds:.1f} s"
+        )
+    run_default(ours, 0, 1)
+    print(f"later start-up: {min(run_default(ours, 0, 1).seconds for _ in range(3)):.2f} s")
+    print(f"--help: {min(run([*ALIFELAB, '--help'], Path()).seconds for _ in range(3)):.2f} s")
+
+    times = [run_default(ours, options.updates, seed + 1).seconds for seed in range(options.seeds)]
+    print(f"alifelab, {options.updates} updates: {', '.join(f'{t:.2f}' for t in times)} s")
+    peer = run_default([str(Path(avida).resolve())], options.updates, 1).seconds
+    print(f"Avida: {peer:.1f} s")
+    print(f"ratio: {peer / statistics.median(times):.1f} (slowest seed {peer / max(times):.1f})")
+    if options.full:
+        cost = run_default(ours, 100_000, 1)
+        print(f"alifelab, 100,000 updates: {cost.seconds:.0f} s, {cost.megabytes:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()

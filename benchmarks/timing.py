@@ -1,0 +1,41 @@
+"""What the benchmarks share: one core, whole-process timing, and the machine's description."""
+
+import os
+import platform
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+ALIFELAB = [sys.executable, "-m", "alifelab"]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # Peak resident memory.
+
+
+def use_one_core() -> None:
+    """Child processes inherit this."""
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+
+def machine() -> str:
+    return f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+
+
+def run(command: list[str], folder: Path, **environment: str) -> Cost:
+    started = time.perf_counter()
+    with subprocess.Popen(
+        command,
+        cwd=folder,
+        env=os.environ | environment,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+    ) as process:
+        complaint = process.stderr.read().decode()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(command)} failed:\n{complaint}")
+    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
