@@ -1,12 +1,14 @@
 """A whole Avida experiment, with every file that it names already read."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Self
 
 from pydantic import model_validator
 
 from alifelab.core.errors import AlifelabError
 from alifelab.worlds.avida.events import Action, Event, Inject, LoadPopulation, SavedGenotype
+from alifelab.worlds.avida.formats.lines import blame
 from alifelab.worlds.avida.setup import Setup
 
 
@@ -29,7 +31,8 @@ def check_action(action: Action, setup: Setup) -> None:
             raise AlifelabError(f"there are no cells from {action.cell_start} to before {end}")
         _check_cells([action.cell_start, end - 1], setup)
     elif isinstance(action, LoadPopulation) and action.genotypes is not None:
-        check_population(action.genotypes, action.cell_offset, setup)
+        with blame(PurePath(action.file).name):
+            check_population(action.genotypes, action.cell_offset, setup)
 
 
 def check_population(genotypes: Sequence[SavedGenotype], cell_offset: int, setup: Setup) -> None:

@@ -1,0 +1,95 @@
+"""Properties of the engine that need no outside reference."""
+
+import numpy as np
+import pytest
+from avida_folders import ANCESTOR, make_folder, read_folder, rows
+from hypothesis import given
+from hypothesis import strategies as st
+
+from alifelab.worlds.avida.cpu.trial import run_trials
+from alifelab.worlds.avida.formats.folder import STOCK
+from alifelab.worlds.avida.output import DataFolder
+from alifelab.worlds.avida.population.state import NONE
+from alifelab.worlds.avida.simulation import EXTINCT, Simulation
+
+SMALL = {"WORLD_X": 12, "WORLD_Y": 10}
+VARIANTS = [
+    {},
+    {"COPY_MUT_PROB": 0.03, "COPY_INS_PROB": 0.01, "COPY_DEL_PROB": 0.01, "BIRTH_METHOD": 4},
+    {"DIVIDE_METHOD": 0, "ALLOC_METHOD": 1, "BIRTH_METHOD": 5, "ALLOW_PARENT": 0},
+    {"DIVIDE_METHOD": 2, "ALLOC_METHOD": 2, "REQUIRE_ALLOCATE": 0, "SLICING_METHOD": 2},
+    {"DIV_INS_PROB": 0.02, "DIV_DEL_PROB": 0.01, "MAX_LABEL_EXE_SIZE": 3, "SLICING_METHOD": 0},
+]
+FILL = "u begin InjectAll filename=default-heads.org\n"
+DEFAULT = read_folder(STOCK)
+
+
+def run(path, events, updates, *, shortcuts=True, **settings):
+    experiment = read_folder(make_folder(path, events, **SMALL | settings))
+    simulation = Simulation(experiment, 5, DataFolder(path / "data", 5), shortcuts=shortcuts)
+    simulation.step(updates)
+    return simulation
+
+
+@given(st.lists(st.text("abcvvvfgxq", min_size=1, max_size=8), min_size=20, max_size=20))
+def test_copy_loop_shortcut_changes_no_trial(loops):
+    genomes = [f"wzcag{loop}ccccz{loop}vf{loop[:2]}caxgab" for loop in loops]
+    genomes += [f"wzcagcccz{loop}fcaxg{loop[:1]}ab" for loop in loops]
+    fast, plain = (run_trials(DEFAULT, genomes, shortcuts=on) for on in (True, False))
+    assert fast.results.tolist() == plain.results.tolist()
+    assert fast.task_counts.tolist() == plain.task_counts.tolist()
+
+
+@pytest.mark.parametrize("settings", VARIANTS)
+def test_shortcuts_change_no_population(tmp_path, settings):
+    # The ancestor dies out under some settings, so it is added again.
+    events = f"{FILL}u 70:100 InjectRange default-heads.org 0 60\nu 600 SavePopulation"
+    saved = []
+    for on in (True, False):
+        run(tmp_path / str(on), events, 601, shortcuts=on, **settings)
+        saved.append(rows(tmp_path / str(on) / "data/detail-600.spop"))
+    assert len(saved[0]) > 20
+    assert saved[0] == saved[1]
+
+
+@pytest.mark.parametrize("settings", VARIANTS)
+def test_genebank_holds_the_living_and_their_ancestors_and_nothing_else(tmp_path, settings):
+    population = run(tmp_path, FILL, 400, **settings).population
+    bank, slots = population.genotypes, population.state.organisms["genotype"]
+    counted = np.bincount(slots[slots != NONE], minlength=len(bank))
+    assert counted.tolist() == bank["living"].tolist()
+    needed = set()
+    for slot in np.flatnonzero(counted):
+        while slot != NONE and slot not in needed:
+            needed.add(slot)
+            slot = bank["parent"][slot]
+    assert needed == set(np.flatnonzero(bank["id"]))
+    living = population.sequences(np.flatnonzero(counted))
+    assert len(set(living)) == len(living) == population.census().genotypes
+
+
+def test_births_follow_merit_across_thirty_orders_of_magnitude(tmp_path):
+    """A huge merit takes every cycle while it lasts, and afterwards the others run as before."""
+    events = f"{FILL}u 100 InjectSequence {'c' * 100} 0 1 1e32\n"
+    simulation = run(tmp_path, events, 101, DEATH_METHOD=1, AGE_LIMIT=36_000, COPY_MUT_PROB=0)
+    before = simulation.clock["total_births"]
+    simulation.step(9)  # 32,400 cycles.
+    assert simulation.clock["total_births"] == before
+    simulation.step(101)
+    assert simulation.clock["total_births"] - before == pytest.approx(before - 121, rel=0.2)
+
+
+def test_run_ends_when_the_population_dies_out(tmp_path):
+    simulation = run(tmp_path, "i InjectSequence cccccccccc", 100)
+    assert (simulation.ended, simulation.update) == (EXTINCT, 200 // 30)
+
+
+def test_a_run_can_load_what_it_saved(tmp_path):
+    events = f"{FILL}u 50 SavePopulation\nu 90 LoadPopulation data/detail-50.spop\n"
+    run(tmp_path, events + "u 90 SavePopulation", 91)
+    then, now = (
+        {row[17]: row[16] for row in rows(tmp_path / f"data/detail-{update}.spop") if row[17:]}
+        for update in (50, 90)
+    )
+    assert then == now
+    assert set(then.values()) > {ANCESTOR}

@@ -1,0 +1,120 @@
+"""Avida's files as people save them, and the messages for bad ones."""
+
+import re
+
+import pytest
+from avida_folders import ANCESTOR, INCLUDE, make_folder, read_folder
+
+from alifelab.core.errors import AlifelabError
+from alifelab.worlds.avida.config import Config
+from alifelab.worlds.avida.cpu.layout import INSTRUCTIONS
+from alifelab.worlds.avida.formats.config_file import default_config_text
+
+SAVED_AS = {
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "byte-order mark": lambda text: text.encode("utf-8-sig"),
+    "tabs": lambda text: text.replace(" ", "\t").encode(),
+    "trailing spaces": lambda text: text.replace("\n", "  \n").encode(),
+    "no last newline": lambda text: text.rstrip().encode(),
+    "latin-1 comment": lambda text: f"# caf\xe9\n{text}".encode("latin-1"),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_files_read_alike_however_they_are_saved(tmp_path, form):
+    clean = read_folder(make_folder(tmp_path, WORLD_X=9, COPY_MUT_PROB=0.01))
+    for path in tmp_path.iterdir():
+        path.write_bytes(SAVED_AS[form](path.read_text()))
+    assert read_folder(tmp_path) == clean
+
+
+def test_generated_config_holds_the_defaults_and_the_ancestor_is_avidas(tmp_path):
+    (make_folder(tmp_path) / "avida.cfg").write_text(default_config_text())
+    experiment = read_folder(tmp_path)
+    assert experiment.config == Config()
+    assert experiment.events[0].action.sequence == ANCESTOR
+
+
+def test_quirks_of_stock_and_old_files_pass_in_silence(tmp_path, caplog):
+    quirks = "MIMIC_ODDS 1.0,\nSET_FT_AT_BIRTH\nCHILD_SIZE_RANGE 1.5\nFAIL_IMPLICIT 0\nWORLD_Z 1\n"
+    harmless = "DEMES_MAX_AGE 7\nMETA_COPY_MUT 0.1\nLOG_SPECIES 1\nAGE_LIMIT 5\nAGE_LIMIT 30\n"
+    (make_folder(tmp_path) / "avida.cfg").write_text(quirks + harmless + INCLUDE)
+    assert read_folder(tmp_path).config == Config(OFFSPRING_SIZE_RANGE=1.5, AGE_LIMIT=30)
+    assert caplog.messages == []
+
+
+def test_a_forks_setting_is_ignored_with_a_warning(tmp_path, caplog):
+    assert read_folder(make_folder(tmp_path, PLASTICITY_SENSOR_MODE=3)).config == Config()
+    assert caplog.messages == [
+        "avida.cfg, line 1: ignoring the unknown setting 'PLASTICITY_SENSOR_MODE'"
+    ]
+
+
+def test_definitions_includes_and_continued_lines(tmp_path):
+    make_folder(tmp_path)
+    (tmp_path / "avida.cfg").write_text(f"#define W 7\nWORLD_X $W\n#include X=a.cfg\n{INCLUDE}")
+    (tmp_path / "b.cfg").write_text("WORLD_Y $H\n")
+    (tmp_path / "environment.cfg").write_text(
+        "REACTION A not \\\n  process:value=3:\\  # a\n# b\n type=mult requisite:max_count=2\n"
+    )
+    experiment = read_folder(tmp_path, {"X": "b.cfg", "H": "5"})
+    assert (experiment.config.WORLD_X, experiment.config.WORLD_Y) == (7, 5)
+    assert [(r.factor, r.addend, r.max_count) for r in experiment.reactions] == [(3, 0, 2)]
+
+
+def test_legacy_instruction_set_gives_its_own_letters(tmp_path):
+    make_folder(tmp_path, "u begin Inject tiny.org")
+    (tmp_path / "avida.cfg").write_text("INST_SET old.txt\nINST_SET_LOAD_LEGACY 1\n")
+    names = [*INSTRUCTIONS[:3], *reversed(INSTRUCTIONS[3:])]
+    (tmp_path / "old.txt").write_text("".join(f"{name} 2\n" for name in names))
+    (tmp_path / "tiny.org").write_text("h-search\nnop-B\nif-n-equ\n")
+    assert read_folder(tmp_path).events[0].action.sequence == "dbz"
+
+
+SPOP = "#format id num_units length sequence cells\n"
+BAD = [
+    ("avida.cfg", "COPY_MUT_PROB 0,01", "line 1: COPY_MUT_PROB needs a number, not '0,01'"),
+    ("avida.cfg", "\nCOPY_MUT_PROB abc", "line 2: COPY_MUT_PROB needs a number, not 'abc'"),
+    ("avida.cfg", "COPY_MUT_PROB 2", "line 1: COPY_MUT_PROB 2 is not supported"),
+    ("avida.cfg", "WORLD_X 1e2", "line 1: WORLD_X needs a whole number"),
+    ("avida.cfg", "WORLD_X", "line 1: WORLD_X needs a whole number"),
+    ("avida.cfg", "WORLD_X 1000000", "line 1: WORLD_X x WORLD_Y is 60,000,000 cells"),
+    ("avida.cfg", "BIRTH_METHOD 9", "line 1: BIRTH_METHOD 9 is not supported"),
+    ("avida.cfg", "ENERGY_ENABLED 1", "line 1: ENERGY_ENABLED 1 is not supported"),
+    ("avida.cfg", "COPY_MUT_PORB 0.1", "did you mean COPY_MUT_PROB?"),
+    ("avida.cfg", "world_x 10", "did you mean WORLD_X?"),
+    ("avida.cfg", "WORLD_X=10", "with a space before the value"),
+    ("avida.cfg", "#include gone.cfg", "line 1: cannot read"),
+    ("avida.cfg", "#include avida.cfg", "does a file include itself?"),
+    ("avida.cfg", "WORLD_X 5", "defines no instruction set"),
+    ("avida.cfg", "W\0O\0R\0", "is not plain text"),
+    ("avida.cfg", f"{INCLUDE}REQUIRED_TASK 9", "the environment has 9 tasks"),
+    ("avida.cfg", f"{INCLUDE}INST donate-rnd", "line 2: the instruction donate-rnd is not"),
+    ("avida.cfg", f"{INCLUDE}INST inc:energy_cost=5", "line 2: energy_cost=5 is not supported"),
+    ("instset-heads.cfg", "INSTSET x:hw_type=3", "line 1: hw_type 3 is not supported"),
+    ("environment.cfg", "REACTION A matchstr", "line 1: the task matchstr is not supported"),
+    ("environment.cfg", "GRADIENT_RESOURCE food", "line 1: GRADIENT_RESOURCE is not supported"),
+    ("environment.cfg", "REACTION A not process:lethal=1", "line 1: lethal is not supported"),
+    ("environment.cfg", "REACTION A not process:value=1,5", "line 1: value needs a number"),
+    ("events.cfg", "u 5 Exot", "line 1: the action Exot is not supported (did you mean Exit?)"),
+    ("events.cfg", "u 1,000 Exit", "line 1: the start needs a number"),
+    ("events.cfg", "o 5 Exit", "line 1: the trigger o is not supported"),
+    ("events.cfg", "u begin Inject gone.org", "line 1: cannot read"),
+    ("events.cfg", "i InjectRange default-heads.org 0 3601", "line 1: there is no cell 3600"),
+    ("events.cfg", "i InjectSequence abcZ", "line 1: the instruction set heads_default has no"),
+    ("default-heads.org", "inc\nh-coppy", "line 2: h-coppy is not in the instruction set"),
+    ("default-heads.org", "", "a genome has 1 to 2048 instructions, not 0"),
+    ("saved.spop", f"{SPOP}1 2 3 abc 0", "line 2: cells lists 1 values for 2 organisms"),
+    ("saved.spop", f"{SPOP}1 1 9 abc 0", "line 2: the sequence has 3 letters, but length says 9"),
+    ("saved.spop", f"{SPOP}1 2 3 abc 4,4", "two organisms in one cell"),
+    ("saved.spop", "1 1 3 abc 0", "has no #format line"),
+]
+
+
+@pytest.mark.parametrize(("name", "text", "message"), BAD)
+def test_bad_input_is_refused_with_its_place_and_cause(tmp_path, name, text, message):
+    make_folder(tmp_path, "i LoadPopulation saved.spop" if name == "saved.spop" else None)
+    (tmp_path / name).write_text(text)
+    with pytest.raises(AlifelabError, match=re.escape(message)) as caught:
+        read_folder(tmp_path)
+    assert name in str(caught.value)
