@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from alifelab.core.kernels import Record
+from alifelab.worlds.avida.cpu.rules import tasks_of
+from alifelab.worlds.avida.environment.tasks import TASKS
 from alifelab.worlds.avida.events import ReportName
 from alifelab.worlds.avida.formats.tables import Value
 from alifelab.worlds.avida.population.genebank import BEFORE, NOW
@@ -110,7 +112,8 @@ def _dominant(population: Population, _: Census) -> Columns:
 
 
 def _tasks(population: Population, census: Census) -> Columns:
-    performers = zip(population.setup.task_titles, census.performers, strict=True)
+    titles = [TASKS[task].title for task in tasks_of(population.setup)]
+    performers = zip(titles, census.performers, strict=True)
     return [("Update", population.clock["update"]), *performers]
 
 

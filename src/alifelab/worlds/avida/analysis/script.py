@@ -6,6 +6,7 @@ from functools import partial
 
 from alifelab.core.errors import AlifelabError, hint
 from alifelab.worlds.avida.analysis.columns import STORED, SYNONYMS, Column, Genotype, find_column
+from alifelab.worlds.avida.cpu.rules import tasks_of
 from alifelab.worlds.avida.cpu.trial import TRIAL, run_trials
 from alifelab.worlds.avida.formats.lines import Folder, blame, real, whole
 from alifelab.worlds.avida.formats.spop import read_sequence
@@ -24,7 +25,7 @@ class Analysis:
         self.batch: list[Genotype] = []
         self.sequences_loaded = 0
         self.blank: Genotype = {name: column.initial for name, column in STORED.items()}
-        self.blank["tasks"] = [0] * len(setup.reactions)
+        self.blank["tasks"] = [0] * len(tasks_of(setup))
         self.commands: dict[str, Callable[[list[str]], Step]] = {
             "LOAD": self._load,
             "LOAD_SEQUENCE": self._load_sequence,

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from alifelab.core.errors import AlifelabError
 from alifelab.core.kernels import Record
 from alifelab.worlds.avida.config import Config
 from alifelab.worlds.avida.cpu.layout import (
@@ -37,12 +38,24 @@ RULES = np.dtype(
         # The reactions of truth table t are entry_reactions[first_entry[t] : first_entry[t + 1]].
         ("first_entry", "i2", 257),
         ("entry_reactions", "u1", MAX_REACTIONS * _MOST_TABLES),
+        ("reaction_tasks", "u1", MAX_REACTIONS),
         ("max_counts", "i4", MAX_REACTIONS),
         ("bonus_factors", "f8", MAX_REACTIONS),
         ("bonus_addends", "f8", MAX_REACTIONS),
     ],
     align=True,
 )
+
+
+def tasks_of(setup: Setup) -> list[str]:
+    """Return the tasks in the order of their numbers. Reactions may share a task."""
+    tasks = list(dict.fromkeys(reaction.task for reaction in setup.reactions))
+    for name in ("REQUIRED_TASK", "IMMUNITY_TASK"):
+        if (task := getattr(setup.config, name)) >= len(tasks):
+            raise AlifelabError(
+                f"{name} is {task}, but the environment has {len(tasks)} tasks, numbered from 0"
+            )
+    return tasks
 
 
 def compile_rules(setup: Setup, *, shortcuts: bool = True) -> Record:
@@ -68,14 +81,16 @@ def compile_rules(setup: Setup, *, shortcuts: bool = True) -> Record:
     # Avida's if-label compares with the letters copied, as if the nops were always in order.
     rules["copied_complements"] = complements
 
+    tasks = tasks_of(setup)
     entries = sorted(
-        (table, number)
+        (table, reaction.task, number)
         for number, reaction in enumerate(setup.reactions)
         for table in TASKS[reaction.task].truth_tables
     )
-    rules["first_entry"] = np.searchsorted([table for table, _ in entries], np.arange(257))
-    rules["entry_reactions"][: len(entries)] = [number for _, number in entries]
+    rules["first_entry"] = np.searchsorted([table for table, *_ in entries], np.arange(257))
+    rules["entry_reactions"][: len(entries)] = [number for *_, number in entries]
     for number, reaction in enumerate(setup.reactions):
+        rules["reaction_tasks"][number] = tasks.index(reaction.task)
         rules["max_counts"][number] = reaction.max_count
         rules["bonus_factors"][number] = reaction.factor
         rules["bonus_addends"][number] = reaction.addend

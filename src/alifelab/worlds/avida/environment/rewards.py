@@ -30,11 +30,14 @@ def reward_output(cpu: Record, task_counts: Array, rules: Record, output: int) -
     table = truth_table(cpu, output)
     if table == NOT_LOGIC:
         return
-    factor, addend = 1.0, 0.0
+    factor, addend, counted = 1.0, 0.0, -1
     for entry in range(rules.first_entry[table], rules.first_entry[table + 1]):
         reaction = rules.entry_reactions[entry]
-        if task_counts[reaction] < rules.max_counts[reaction]:
-            task_counts[reaction] += 1
+        task = widen(rules.reaction_tasks[reaction])
+        # A task counts once, however many of its reactions are rewarded.
+        if task_counts[task] - (task == counted) < rules.max_counts[reaction]:
+            task_counts[task] += task != counted
+            counted = task
             factor *= rules.bonus_factors[reaction]
             addend += rules.bonus_addends[reaction]
     cpu.bonus = cpu.bonus * factor + addend

@@ -37,15 +37,16 @@ _SAVE_SWITCHES = ("save_groups", "save_avatars", "save_rebirth")
 
 def parse_events(lines: list[Line], setup: Setup, folder: Folder) -> tuple[Event, ...]:
     parser = _ActionParser(setup, folder, lines)
+    actions = {name.lower(): parse for name, parse in parser.actions.items()}
     events = []
     for line in lines:
         with blame(line):
             trigger, timing, name, arguments = _split(line)
-            if name not in parser.actions:
+            if name.lower() not in actions:
                 raise AlifelabError(
                     f"the action {name} is not supported{hint(name, parser.actions)}"
                 )
-            action = parser.actions[name](arguments)
+            action = actions[name.lower()](arguments)
             check_action(action, setup)
             events.append(Event(trigger=trigger, action=action, **_timing(timing)))
     return tuple(events)
@@ -95,7 +96,7 @@ def _refuse_switches(given: dict[str, Any], switches: tuple[str, ...]) -> None:
 class _ActionParser:
     def __init__(self, setup: Setup, folder: Folder, lines: list[Line]) -> None:
         self.setup, self.folder = setup, Folder(folder.path, fallback=folder.fallback)
-        self.saves = any("SavePopulation" in line.text.split() for line in lines)
+        self.saves = any("savepopulation" in line.text.lower().split() for line in lines)
         self.actions: dict[str, Callable[[list[str]], Action]] = {
             "Inject": self._inject,
             "InjectAll": self._inject_all,

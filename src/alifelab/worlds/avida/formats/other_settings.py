@@ -44,7 +44,8 @@ DEPENDS_ON: dict[str, tuple[str, float]] = {
     "REQUIRED_RESOURCE": ("REQUIRED_RESOURCE_LEVEL", 0),
 }
 
-# These act only through a setting, instruction, task or action that is itself refused.
+# These act only through a setting, instruction, task or action that is itself refused. In Avida
+# a few, such as SPECULATIVE, also shift its random numbers, which ours do not follow in any case.
 WITHOUT_EFFECT = """
     ABSORB_RESOURCE_FRACTION ACTIVE_MESSAGES_ENABLED AGE_POLY_TRACKING ALARM_SELF
     ALLOW_MATE_SELECTION ALT_BENEFIT ALT_COST ANALYZE_OPTION_1 ANALYZE_OPTION_2 APPLY_ENERGY_METHOD

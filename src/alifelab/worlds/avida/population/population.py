@@ -10,7 +10,7 @@ from alifelab.core.kernels import Array, Record
 from alifelab.core.machine import WORD
 from alifelab.core.streams import first_state
 from alifelab.worlds.avida.cpu.layout import CPU, MAX_GENOME
-from alifelab.worlds.avida.cpu.rules import compile_rules
+from alifelab.worlds.avida.cpu.rules import compile_rules, tasks_of
 from alifelab.worlds.avida.cpu.trial import pack
 from alifelab.worlds.avida.population import engine
 from alifelab.worlds.avida.population.arrivals import admit
@@ -71,7 +71,7 @@ def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
         organisms=organisms,
         cpus=np.zeros((cells, 2), CPU),
         tapes=np.zeros((cells, 2, 0), np.uint8),
-        task_counts=np.zeros((cells, 3, len(setup.reactions)), np.int32),
+        task_counts=np.zeros((cells, 3, len(tasks_of(setup))), np.int32),
         agenda=np.full(2 * leaves, math.inf).view(np.int64),
         waiting=np.zeros(cells, np.int32),
         vacancies=np.arange(cells, dtype=np.int32),
@@ -120,7 +120,7 @@ class Population:
 
     def census(self) -> Census:
         totals: Record = np.zeros(1, TOTALS)[0]
-        performers = np.zeros(len(self.setup.reactions), np.int64)
+        performers = np.zeros(self.state.task_counts.shape[2], np.int64)
         add_up(self.state, totals, performers)
         counts = (self.clock[name] for name in ("living", "living_genotypes", "named_genotypes"))
         organisms, genotypes, named = map(int, counts)

@@ -1,0 +1,140 @@
+"""Running one case in alifelab or in Avida, and comparing what the two wrote."""
+
+import contextlib
+import gzip
+import math
+import re
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from alifelab.cli import avida_command
+from alifelab.worlds.avida.formats.folder import STOCK
+
+HERE = Path(__file__).parent
+RESULTS = HERE / "results.json.xz"
+SEEDS = 32
+Z_LIMIT = 4.2  # A faithful program exceeds this rank-sum z about once in 40,000 comparisons.
+NEGLIGIBLE = 0.01  # Means closer than this share are equal, whatever z says.
+PRINTED = 2e-5  # Avida prints six significant digits.
+_STAMP = re.compile(r"^# (alifelab .*|\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d \d{4})$", re.MULTILINE)
+
+
+@dataclass
+class Case:
+    """The default experiment's folder, with these settings and files in place of its own."""
+
+    settings: str = ""
+    files: dict[str, str] = field(default_factory=dict)
+    unchecked: str = ""  # A pattern for "file column" where chance decides, in an exact case.
+
+
+def unpacked(name):
+    return gzip.decompress((HERE / f"{name}.gz").read_bytes()).decode()
+
+
+def run(case, seed, avida=None):
+    """Return the text of each data file, from alifelab or from the Avida at that path."""
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        shutil.copytree(STOCK, ".", dirs_exist_ok=True)
+        words = case.settings.split()
+        settings = dict(zip(words[::2], words[1::2], strict=True))
+        lines = [f"{name} {value}\n" for name, value in settings.items()]
+        if "INST_SET_LOAD_LEGACY" not in words:
+            lines.append("#include instset-heads.cfg\n")
+        config = f"VERSION_ID 2.14.0\nVERBOSITY 0\nRANDOM_SEED {seed}\n" + "".join(lines)
+        for name, text in {"avida.cfg": config, **case.files}.items():
+            Path(name).write_text(text)
+        if avida:
+            subprocess.run([avida], check=True, capture_output=True, timeout=60)
+        else:
+            avida_command.run(None, {}, {})
+        written = (path for path in sorted(Path("data").glob("*")) if path.name != "seed.txt")
+        return {path.name: _STAMP.sub("# stamp", path.read_text()) for path in written}
+
+
+def _rows(text):
+    return [line.split() for line in text.splitlines() if line.strip() and line[0] != "#"]
+
+
+def _in_order(name, text):
+    """Avida lists a saved population in the order of its own containers."""
+    rows = _rows(text)
+    return sorted(rows, key=lambda row: int(row[0])) if name.endswith(".spop") else rows
+
+
+def _same(ours, theirs):
+    try:
+        return ours == theirs or math.isclose(float(ours), float(theirs), rel_tol=PRINTED)
+    except ValueError:
+        return False
+
+
+def exact_faults(case, ours, theirs):
+    faults = [f"only one wrote {name}" for name in ours.keys() ^ theirs.keys()]
+    for name in sorted(ours.keys() & theirs.keys()):
+        headers = [re.findall("^#.*|^$", files[name], re.MULTILINE) for files in (ours, theirs)]
+        if headers[0] != headers[1]:
+            faults.append(f"{name}: headers differ in {set(headers[0]) ^ set(headers[1])}")
+        rows = _in_order(name, ours[name]), _in_order(name, theirs[name])
+        if list(map(len, rows[0])) != list(map(len, rows[1])):
+            starts = [[row[0] for row in side[:30]] for side in rows]
+            faults.append(f"{name}: rows begin {starts[0]}, in Avida {starts[1]}")
+            continue
+        faults += [
+            f"{name} {column}: {got} in row {row[0]}, in Avida {want}"
+            for row, their_row in zip(*rows, strict=True)
+            for column, (got, want) in enumerate(zip(row, their_row, strict=True), 1)
+            if not _same(got, want) and not re.fullmatch(case.unchecked, f"{name} {column}")
+        ]
+    return faults
+
+
+def _figures(files):
+    """Yield every number in the .dat files, and the mean of every number in a .spop."""
+    for name, text in files.items():
+        rows = _rows(text)
+        if name.endswith(".dat"):
+            for row in rows:
+                for column, value in enumerate(row[1:], 2):
+                    if not re.fullmatch(r"\d+-[a-z_]+", value):
+                        yield f"{name} {column} at {row[0]}", float(value)
+            continue
+        for state, width in (("living", 20), ("extinct", 17)):
+            group = [row for row in rows if len(row) == width]
+            yield f"{name} {state}", len(group)
+            for column in (1, *range(5, 15), *range(18, width + 1)):
+                values = [float(part) for row in group for part in row[column - 1].split(",")]
+                yield f"{name} {state} {column}", float(f"{np.mean(values or [0]):g}")
+
+
+def sample(case, first_seed, avida=None, seeds=SEEDS):
+    """Return each figure's values over the seeds."""
+    series = {}
+    for seed in range(first_seed, first_seed + seeds):
+        for key, value in _figures(run(case, seed, avida)):
+            series.setdefault(key, []).append(value)
+    return series
+
+
+def rank_sum_z(one, other):
+    """Mann-Whitney z, corrected for ties."""
+    _, places, counts = np.unique([*one, *other], return_inverse=True, return_counts=True)
+    ranks = (np.cumsum(counts) - (counts - 1) / 2)[places]
+    spread = ranks.var(ddof=1) * len(one) * len(other) / len(ranks)
+    return (ranks[: len(one)] - ranks.mean()).sum() / math.sqrt(spread) if spread else 0.0
+
+
+def statistical_faults(ours, theirs, z_limit=Z_LIMIT):
+    faults = [f"only one gave {key}" for key in ours.keys() ^ theirs.keys()]
+    for key in sorted(ours.keys() & theirs.keys()):
+        z, got, want = rank_sum_z(ours[key], theirs[key]), np.mean(ours[key]), np.mean(theirs[key])
+        if not np.isfinite(got) or (
+            abs(z) > z_limit and not math.isclose(got, want, rel_tol=NEGLIGIBLE)
+        ):
+            faults.append(f"{key}: mean {got:.5g}, in Avida {want:.5g} (z = {z:+.1f})")
+    return faults
