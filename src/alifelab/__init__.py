@@ -1,3 +1,34 @@
-"""An artificial-life laboratory."""
+"""An artificial-life laboratory. Start with `alifelab.load("avida/default", seed=1)`."""
+
+import pkgutil
+from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from alifelab import avida
+    from alifelab.core.errors import AlifelabError
+    from alifelab.core.world import World
+    from alifelab.worlds.catalogue import presets
+    from alifelab.worlds.sources import load
+
+__all__ = ["AlifelabError", "World", "avida", "load", "presets"]
+
+# Imported on first use, so that the command starts quickly.
+_HOMES = {
+    "AlifelabError": "core.errors:AlifelabError",
+    "World": "core.world:World",
+    "avida": "avida",
+    "load": "worlds.sources:load",
+    "presets": "worlds.catalogue:presets",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'alifelab' has no attribute {name!r}")
+    return pkgutil.resolve_name(f"alifelab.{_HOMES[name]}")
+
+
+def __dir__() -> list[str]:
+    return __all__

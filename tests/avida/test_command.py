@@ -18,7 +18,7 @@ COMMAND = [sys.executable, "-m", "alifelab", "avida"]
 def test_rerun_with_the_printed_seed_repeats_the_run_and_keeps_the_old_files(tmp_path, alifelab):
     make_folder(tmp_path, SHORT)
     seed = re.search(r"Random Seed: (\d+)", alifelab("avida", "-v0"))[1]
-    assert (tmp_path / "data/seed.txt").read_text().strip() == seed
+    assert f"seed = {seed}\n" in (tmp_path / "data/settings.toml").read_text()
     assert "data/replaced-1" in alifelab("avida", "-s", seed)
     for name in ("count.dat", "detail-60.spop"):
         assert (tmp_path / "data" / name).read_text() == (

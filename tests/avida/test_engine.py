@@ -6,9 +6,9 @@ from avida_folders import ANCESTOR, make_folder, read_folder, rows
 from hypothesis import given
 from hypothesis import strategies as st
 
+from alifelab.core.output import OutputFolder
 from alifelab.worlds.avida.cpu.trial import run_trials
 from alifelab.worlds.avida.formats.folder import STOCK
-from alifelab.worlds.avida.output import DataFolder
 from alifelab.worlds.avida.population.state import NONE
 from alifelab.worlds.avida.simulation import EXTINCT, Simulation
 
@@ -26,7 +26,7 @@ DEFAULT = read_folder(STOCK)
 
 def run(path, events, updates, *, shortcuts=True, **settings):
     experiment = read_folder(make_folder(path, events, **SMALL | settings))
-    simulation = Simulation(experiment, 5, DataFolder(path / "data", 5), shortcuts=shortcuts)
+    simulation = Simulation(experiment, 5, OutputFolder(path / "data"), shortcuts=shortcuts)
     simulation.step(updates)
     return simulation
 

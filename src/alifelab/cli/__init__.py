@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -75,6 +76,129 @@ def avida(
     flags = {"RANDOM_SEED": seed, "VERBOSITY": verbosity, "ANALYZE_MODE": 1 if analyze else None}
     overrides = {name: str(value) for name, value in flags.items() if value is not None}
     avida_command.run(config, overrides | dict(settings or []), dict(definitions or []))
+
+
+World = Annotated[
+    str, typer.Argument(metavar="WORLD", help="A preset, a TOML file or an Avida folder.")
+]
+Changes = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting.")
+]
+RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
+
+
+def _pairs(changes: list[str] | None) -> dict[str, str]:
+    pairs = [change.partition("=") for change in changes or []]
+    if bad := [key for key, equals, _ in pairs if not equals]:
+        raise AlifelabError(f"--set takes KEY=VALUE, not {bad[0]!r}")
+    return {key.strip(): value.strip() for key, _, value in pairs}
+
+
+@app.command("list")
+def list_presets() -> None:
+    """Show the presets."""
+    from alifelab.worlds.catalogue import presets
+
+    width = max(map(len, presets()))
+    for name, preset in presets().items():
+        print(f"{name:{width}}  {preset.description}")
+
+
+@app.command()
+def init(
+    world: World,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: NAME.toml]")] = None,
+    changes: Changes = None,
+) -> None:
+    """Write a preset as a commented TOML file to edit."""
+    from alifelab.cli import world_commands
+
+    world_commands.init(world, out, _pairs(changes))
+
+
+@app.command()
+def run(
+    world: World,
+    steps: Annotated[
+        int | None, typer.Option(metavar="N", help="[default: the world's own]")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="S", help="[default: chosen, and shown]")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="[default: a new one in runs/]")
+    ] = None,
+    changes: Changes = None,
+    stats_every: Annotated[
+        int | None, typer.Option(metavar="N", help="Steps between rows of stats.csv.")
+    ] = None,
+    colouring: Annotated[
+        str | None,
+        typer.Option("--colour", "--color", metavar="NAME", help="How to colour pictures."),
+    ] = None,
+    film: Annotated[str | None, typer.Option(metavar="gif|mp4", help="Write a film too.")] = None,
+    frame_every: Annotated[
+        int | None, typer.Option(metavar="N", help="Steps between its frames.")
+    ] = None,
+    checkpoint_every: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Between checkpoints.")
+    ] = 60,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Move aside a run in DIR.")
+    ] = False,
+    quiet: Quiet = False,
+) -> None:
+    """Run a world, writing statistics, a picture and checkpoints."""
+    from alifelab.cli import world_commands
+
+    interval = {} if stats_every is None else {"stats_every": str(stats_every)}
+    plan = {
+        "steps": steps,
+        "colouring": colouring,
+        "film": film,
+        "frame_every": frame_every,
+        "checkpoint_every": checkpoint_every,
+    }
+    settings = _pairs(changes) | interval
+    world_commands.run(world, seed, out, settings, plan, overwrite=overwrite, quiet=quiet)
+
+
+@app.command()
+def resume(
+    folder: RunFolder,
+    steps: Annotated[
+        int | None, typer.Option(metavar="N", help="The step to reach. [default: as first asked]")
+    ] = None,
+    quiet: Quiet = False,
+) -> None:
+    """Go on with a run from its checkpoint."""
+    from alifelab.cli import world_commands
+
+    world_commands.resume(folder, steps, quiet=quiet)
+
+
+@app.command()
+def plot(
+    folder: RunFolder,
+    columns: Annotated[
+        list[str] | None, typer.Option("--column", metavar="NAME", help="[default: all]")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help=".png, .svg or .pdf [default: DIR/plot.png]")
+    ] = None,
+) -> None:
+    """Draw a run's curves."""
+    from alifelab.cli.world_commands import find_run
+    from alifelab.core.plots import plot_curves, read_stats
+    from alifelab.core.run import STATS
+
+    folder = find_run(folder, STATS)
+    out = out or folder / "plot.png"
+    if out.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise AlifelabError(f"{out} should end in .png, .svg or .pdf")
+    plot_curves(read_stats(folder / STATS, columns or []), str(folder)).savefig(out, dpi=110)
+    print(f"Wrote {out}")
 
 
 class _Notices(logging.Handler):

@@ -10,6 +10,10 @@ log = logging.getLogger("alifelab")
 class AlifelabError(Exception):
     """Bad input or an impossible request. The message names the cause."""
 
+    def __init__(self, message: str, *, setting: str = "") -> None:
+        super().__init__(message)
+        self.setting = setting  # The one at fault, so that a file or a form can point to it.
+
 
 def near_match(name: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
     """Return the known name that `name` most resembles, whatever its letter case."""

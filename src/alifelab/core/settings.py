@@ -1,10 +1,15 @@
-"""The base of every world's settings."""
+"""The base of every world's settings, and changing them by name."""
 
-from typing import Annotated
+import tomllib
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from alifelab.core.errors import AlifelabError, hint
+
 Probability = Annotated[float, Field(ge=0, le=1)]
+FIXED = "fixed"  # In Annotated[...], marks a setting that a running world cannot change.
 
 
 class Settings(BaseModel):
@@ -13,8 +18,81 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
+class WorldSettings(Settings):
+    stats_every: int = Field(100, ge=1, description="Steps between rows of statistics")
+
+
+Model = TypeVar("Model", bound=Settings)
+
+
 def first_fault(error: ValidationError) -> tuple[str, str]:
     """Return the name of the first bad setting (or "") and what is wrong with it."""
     fault = error.errors()[0]
     message = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if fault["type"] == "extra_forbidden":
+        message = "there is no such setting"
     return ".".join(map(str, fault["loc"])), message
+
+
+def validated(model: type[Model], values: Mapping[str, Any]) -> Model:
+    for name in values:
+        if name not in model.model_fields:
+            advice = hint(name, model.model_fields)
+            raise AlifelabError(f"there is no setting {name}{advice}", setting=name)
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        name, fault = first_fault(error)
+        raise AlifelabError(f"{name}: {fault}" if name else fault, setting=name) from None
+
+
+def changed(settings: Model, changes: Mapping[str, Any]) -> Model:
+    """A key is a setting's dotted path, or any ending of it that no other path shares.
+
+    Text given for a setting that is not text is read as a TOML value.
+    """
+    if not changes:
+        return settings
+    values = settings.model_dump(mode="json")
+    for key, value in changes.items():
+        places = dict(_places(values, ""))
+        matches = [key] if key in places else [path for path in places if path.endswith(f".{key}")]
+        if not matches:
+            names = [*places, *(path.rpartition(".")[2] for path in places)]
+            raise AlifelabError(f"there is no setting {key}{hint(key, names)}")
+        if len(matches) > 1:
+            raise AlifelabError(f"{key} could mean {' or '.join(matches[:4])}")
+        holder, index = places[matches[0]]
+        is_typed_text = isinstance(value, str) and not isinstance(holder[index], str)
+        holder[index] = _parsed(value) if is_typed_text else value
+    return validated(type(settings), values)
+
+
+def _places(holder: Any, prefix: str) -> Iterator[tuple[str, tuple[Any, Any]]]:
+    for index, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
+        yield f"{prefix}{index}", (holder, index)
+        if isinstance(value, dict) or (
+            value and isinstance(value, list) and isinstance(value[0], dict)
+        ):
+            yield from _places(value, f"{prefix}{index}.")
+
+
+def _parsed(text: str) -> Any:
+    for spelling in (text, f"[{text}]" if "," in text else text):
+        try:
+            return tomllib.loads(f"value = {spelling}")["value"]
+        except tomllib.TOMLDecodeError:
+            pass
+    return text  # Validation either reads it or says why not.
+
+
+def check_only_live_changes(old: Any, new: Any, path: str = "") -> None:
+    if isinstance(old, Settings) and type(old) is type(new):
+        for name, field in type(old).model_fields.items():
+            before, after = getattr(old, name), getattr(new, name)
+            if FIXED in field.metadata and before != after:
+                raise AlifelabError(f"{path}{name} cannot change in a running world")
+            check_only_live_changes(before, after, f"{path}{name}.")
+    elif isinstance(old, tuple) and isinstance(new, tuple) and old != new:
+        for index, pair in enumerate(zip(old, new, strict=False)):
+            check_only_live_changes(*pair, f"{path}{index}.")

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from alifelab.cli import avida_command
+from alifelab.core.run import OWN_FILES
 from alifelab.worlds.avida.formats.folder import STOCK
 
 HERE = Path(__file__).parent
@@ -53,7 +54,7 @@ def run(case, seed, avida=None):
             subprocess.run([avida], check=True, capture_output=True, timeout=60)
         else:
             avida_command.run(None, {}, {})
-        written = (path for path in sorted(Path("data").glob("*")) if path.name != "seed.txt")
+        written = (path for path in sorted(Path("data").glob("*")) if path.name not in OWN_FILES)
         return {path.name: _STAMP.sub("# stamp", path.read_text()) for path in written}
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from alifelab.core.settings import Probability, Settings
+from alifelab.core.settings import FIXED, Probability, Settings
 
 MAX_CELLS = 4_000_000
 
@@ -14,20 +14,33 @@ TaskNumber = Annotated[int, Field(ge=-1)]
 
 
 class Config(Settings):
-    VERBOSITY: int = Field(1, ge=0, le=4, description="0 is silent; 2 and up report every update")
-    RANDOM_SEED: int = Field(-1, lt=2**63, description="Negative: choose one, and print it")
-    ANALYZE_MODE: Switch = Field(0, description="1 runs ANALYZE_FILE instead of a population")
+    # These concern the folder and the command. They are no part of a world, and not saved with it.
+    VERBOSITY: int = Field(
+        1, ge=0, le=4, exclude=True, description="0 is silent; 2 and up report every update"
+    )
+    RANDOM_SEED: int = Field(
+        -1, lt=2**63, exclude=True, description="Negative: choose one, and print it"
+    )
+    ANALYZE_MODE: Switch = Field(
+        0, exclude=True, description="1 runs ANALYZE_FILE instead of a population"
+    )
 
-    DATA_DIR: str = Field("data", description="Folder for the output")
-    EVENT_FILE: str = Field("events.cfg", description="What happens when")
-    ANALYZE_FILE: str = Field("analyze.cfg", description="Script for analyze mode")
-    ENVIRONMENT_FILE: str = Field("environment.cfg", description="Tasks and their rewards")
-    INST_SET_LOAD_LEGACY: Switch = Field(0, description="1 reads INST_SET in the old format")
-    INST_SET: str = Field("-", description="Instruction set file in the old format")
+    DATA_DIR: str = Field("data", exclude=True, description="Folder for the output")
+    EVENT_FILE: str = Field("events.cfg", exclude=True, description="What happens when")
+    ANALYZE_FILE: str = Field("analyze.cfg", exclude=True, description="Script for analyze mode")
+    ENVIRONMENT_FILE: str = Field(
+        "environment.cfg", exclude=True, description="Tasks and their rewards"
+    )
+    INST_SET_LOAD_LEGACY: Switch = Field(
+        0, exclude=True, description="1 reads INST_SET in the old format"
+    )
+    INST_SET: str = Field("-", exclude=True, description="Instruction set file in the old format")
 
-    WORLD_X: int = Field(60, ge=1, description="Width of the world, in cells")
-    WORLD_Y: int = Field(60, ge=1, description="Height of the world, in cells")
-    WORLD_GEOMETRY: Literal[1, 2] = Field(2, description="1 bounded grid, 2 torus")
+    WORLD_X: Annotated[int, FIXED] = Field(60, ge=1, description="Width of the world, in cells")
+    WORLD_Y: Annotated[int, FIXED] = Field(60, ge=1, description="Height of the world, in cells")
+    WORLD_GEOMETRY: Annotated[Literal[1, 2], FIXED] = Field(
+        2, description="1 bounded grid, 2 torus"
+    )
 
     COPY_MUT_PROB: Probability = Field(0.0075, description="Substitutions per instruction copied")
     COPY_INS_PROB: Probability = Field(0.0, description="Insertions per instruction copied")
@@ -39,7 +52,7 @@ class Config(Settings):
     DIVIDE_INS_PROB: Probability = Field(0.05, description="Chance of one insertion at birth")
     DIVIDE_DEL_PROB: Probability = Field(0.05, description="Chance of one deletion at birth")
 
-    BIRTH_METHOD: Literal[0, 1, 2, 3, 4, 5] = Field(
+    BIRTH_METHOD: Annotated[Literal[0, 1, 2, 3, 4, 5], FIXED] = Field(
         0,
         description="Offspring replace: 0 a random neighbour, 1 the oldest neighbour, 2 the "
         "neighbour with most age over merit, 3 empty neighbours only, 4 anyone, 5 the eldest",
@@ -51,7 +64,7 @@ class Config(Settings):
     )
     AGE_LIMIT: Count = Field(20, description="See DEATH_METHOD")
     AGE_DEVIATION: Count = Field(0, description="Standard deviation of AGE_LIMIT")
-    ALLOC_METHOD: Literal[0, 1, 2] = Field(
+    ALLOC_METHOD: Annotated[Literal[0, 1, 2], FIXED] = Field(
         0, description="New memory holds: 0 the first instruction, 1 what was left there, 2 noise"
     )
     DIVIDE_METHOD: Literal[0, 1, 2] = Field(
@@ -84,7 +97,7 @@ class Config(Settings):
     REQUIRED_BONUS: float = Field(0.0, description="Bonus needed to divide")
 
     AVE_TIME_SLICE: int = Field(30, ge=1, le=1_000_000, description="Cycles per organism an update")
-    SLICING_METHOD: Literal[0, 1, 2] = Field(
+    SLICING_METHOD: Annotated[Literal[0, 1, 2], FIXED] = Field(
         1, description="Cycles go: 0 equally to all, 1 by merit at random, 2 by merit exactly"
     )
     BASE_MERIT_METHOD: Literal[0, 1, 2, 3, 4, 5] = Field(

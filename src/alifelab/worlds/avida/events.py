@@ -11,6 +11,7 @@ from pydantic import Field
 from alifelab.core.settings import Settings
 
 Label = Annotated[int, Field(ge=-(2**30), lt=2**30)]
+Whole = Annotated[int, Field(gt=-(2**62), lt=2**62)]
 Trigger = Literal["immediate", "update", "generation", "births"]
 ReportName = Literal["average", "count", "dominant", "resource", "tasks", "time"]
 
@@ -35,10 +36,10 @@ class SavedGenotype(NamedTuple):
     duplicated: bool
     merit: float
     gestation_time: float
-    generation_born: int
-    update_born: int
-    update_extinct: int
-    depth: int
+    generation_born: Whole
+    update_born: Whole
+    update_extinct: Whole
+    depth: Whole
     cells: tuple[int, ...]
     gestation_offsets: tuple[int, ...]
     lineage_labels: tuple[Label, ...]
@@ -47,7 +48,9 @@ class SavedGenotype(NamedTuple):
 class LoadPopulation(Settings):
     kind: Literal["load"] = "load"
     file: str
-    genotypes: tuple[SavedGenotype, ...] | None = Field(description="None if this run saves it")
+    genotypes: tuple[SavedGenotype, ...] | None = Field(
+        None, description="None if this run saves it"
+    )
     update: int = Field(-1, lt=2**31, description="If not negative, the run continues from it")
     cell_offset: int = 0
     lineage_offset: Label = 0

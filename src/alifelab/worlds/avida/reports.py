@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from alifelab.core.kernels import Record
-from alifelab.worlds.avida.cpu.rules import tasks_of
 from alifelab.worlds.avida.environment.tasks import TASKS
 from alifelab.worlds.avida.events import ReportName
 from alifelab.worlds.avida.formats.tables import Value
@@ -112,7 +111,7 @@ def _dominant(population: Population, _: Census) -> Columns:
 
 
 def _tasks(population: Population, census: Census) -> Columns:
-    titles = [TASKS[task].title for task in tasks_of(population.setup)]
+    titles = [TASKS[task].title for task in population.setup.tasks]
     performers = zip(titles, census.performers, strict=True)
     return [("Update", population.clock["update"]), *performers]
 

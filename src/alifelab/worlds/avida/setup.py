@@ -2,12 +2,12 @@
 
 import string
 from functools import cached_property
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from alifelab.core.errors import AlifelabError, hint
-from alifelab.core.settings import Settings
+from alifelab.core.settings import FIXED, Settings
 from alifelab.worlds.avida.config import Config
 from alifelab.worlds.avida.cpu.layout import (
     INSTRUCTIONS,
@@ -93,20 +93,25 @@ class Reaction(Settings):
 
 
 class Setup(Settings):
-    config: Config
-    instruction_set: InstructionSet
-    reactions: tuple[Reaction, ...] = Field(max_length=MAX_REACTIONS)
+    config: Config = Field(description="As in avida.cfg")
+    instruction_set: Annotated[InstructionSet, FIXED] = Field(
+        description="The instructions' order gives each its letter in a sequence"
+    )
+    reactions: tuple[Reaction, ...] = Field(
+        (), max_length=MAX_REACTIONS, description="The tasks that are rewarded"
+    )
 
     @model_validator(mode="after")
     def _tasks_exist(self) -> Self:
         for name in ("REQUIRED_TASK", "IMMUNITY_TASK"):
-            if (task := getattr(self.config, name)) >= len(self.reactions):
+            if (task := getattr(self.config, name)) >= len(self.tasks):
                 raise ValueError(
-                    f"{name} is {task}, but the environment has {len(self.reactions)} tasks, "
+                    f"{name} is {task}, but the environment has {len(self.tasks)} tasks, "
                     "numbered from 0"
                 )
         return self
 
     @property
-    def task_titles(self) -> list[str]:
-        return [TASKS[reaction.task].title for reaction in self.reactions]
+    def tasks(self) -> list[str]:
+        """In the order of their numbers. Reactions may share a task."""
+        return list(dict.fromkeys(reaction.task for reaction in self.reactions))

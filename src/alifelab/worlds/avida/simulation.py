@@ -2,7 +2,9 @@
 
 import math
 
+from alifelab import __version__
 from alifelab.core.errors import AlifelabError
+from alifelab.core.output import OutputFolder
 from alifelab.worlds.avida.events import (
     Action,
     Exit,
@@ -17,7 +19,6 @@ from alifelab.worlds.avida.experiment import Experiment, check_population
 from alifelab.worlds.avida.formats.lines import Folder
 from alifelab.worlds.avida.formats.spop import population_text, read_population
 from alifelab.worlds.avida.formats.tables import header, row
-from alifelab.worlds.avida.output import DataFolder
 from alifelab.worlds.avida.population import transfer
 from alifelab.worlds.avida.population.population import Census, Population
 from alifelab.worlds.avida.reports import REPORTS
@@ -29,29 +30,38 @@ _READINGS = {"update": "update", "generation": "last_generation", "births": "tot
 
 class Simulation:
     def __init__(
-        self, experiment: Experiment, seed: int, data: DataFolder | None, *, shortcuts: bool = True
+        self,
+        experiment: Experiment,
+        seed: int,
+        data: OutputFolder | None,
+        *,
+        begin: bool = True,
+        shortcuts: bool = True,
     ) -> None:
-        """Without a data folder, the events that write files do nothing."""
+        """Without a data folder, the events that write files do nothing.
+
+        `begin=False` leaves it blank, to be restored from a checkpoint.
+        """
         self.experiment, self.data = experiment, data
         self.population = Population(experiment, seed, shortcuts=shortcuts)
         self.clock = self.population.clock
         self.timetable = Timetable(experiment.events, self._reading)
         self.realign = False
         self.ended: str | None = None
-        self._run_events()
+        self.stamp = f"alifelab {__version__}, seed {seed}"
+        if begin:
+            self._run_events()
 
     @property
     def update(self) -> int:
         return int(self.clock["update"])
 
     def last_update(self) -> int | None:
-        """Return the update of the Exit event, if that is known in advance."""
+        """Return the update of the next Exit event, if that is known in advance."""
         exits = [
-            math.ceil(event.start)
-            for event in self.experiment.events
-            if isinstance(event.action, Exit)
-            and event.trigger == "update"
-            and event.start is not None
+            math.ceil(time)
+            for event, time in zip(self.experiment.events, self.timetable.next_times, strict=True)
+            if isinstance(event.action, Exit) and time < math.inf and event.trigger == "update"
         ]
         return min(exits, default=None)
 
@@ -95,14 +105,14 @@ class Simulation:
                 report = REPORTS[action.report]
                 if columns := report.columns(self.population, census):
                     labels, values = zip(*columns, strict=True)
-                    heading = header(report.title, self.data.stamp, labels, report.notes)
+                    heading = header(report.title, self.stamp, labels, report.notes)
                     self.data.append(action.file, heading, row(values))
             case SavePopulation() if self.data:
                 saved = transfer.saved_columns(
                     self.population, with_ancestors=action.with_ancestors
                 )
                 name = f"{action.name}-{self.update}.spop"
-                self.data.write(name, population_text(saved, self.data.stamp))
+                self.data.write(name, population_text(saved, self.stamp))
 
     def _load(self, action: LoadPopulation) -> None:
         genotypes = action.genotypes

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from alifelab.core.errors import AlifelabError, hint
-from alifelab.worlds.avida.cpu.rules import tasks_of
 from alifelab.worlds.avida.environment.tasks import TASKS
 from alifelab.worlds.avida.formats.lines import whole
 from alifelab.worlds.avida.formats.tables import Value
@@ -65,7 +64,7 @@ def find_column(request: str, setup: Setup) -> Column:
     if not name.startswith("task."):
         raise AlifelabError(f"the column {name} is not supported{hint(name, STORED)}")
     task = whole(name.removeprefix("task.").removesuffix(":binary"), "task")
-    tasks = tasks_of(setup)
+    tasks = setup.tasks
     if not 0 <= task < len(tasks):
         raise AlifelabError(f"there is no {name}: the environment has {len(tasks)} tasks")
     most = 1 if name.endswith(":binary") else 2**31

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from alifelab.core.errors import AlifelabError, hint
+from alifelab.core.output import OutputFolder
 from alifelab.worlds.avida.analysis.columns import STORED, SYNONYMS, Column, Genotype, find_column
-from alifelab.worlds.avida.cpu.rules import tasks_of
 from alifelab.worlds.avida.cpu.trial import TRIAL, run_trials
 from alifelab.worlds.avida.formats.lines import Folder, blame, real, whole
 from alifelab.worlds.avida.formats.spop import read_sequence
 from alifelab.worlds.avida.formats.tables import format_line, genotype_rows, row
-from alifelab.worlds.avida.output import DataFolder
 from alifelab.worlds.avida.setup import Setup
 
 Step = Callable[[], None]
@@ -20,12 +19,12 @@ Step = Callable[[], None]
 class Analysis:
     """Each command's method checks its arguments, and returns the step that carries it out."""
 
-    def __init__(self, setup: Setup, seed: int, folder: Folder, data: DataFolder) -> None:
+    def __init__(self, setup: Setup, seed: int, folder: Folder, data: OutputFolder) -> None:
         self.setup, self.seed, self.folder, self.data = setup, seed, Folder(folder.path), data
         self.batch: list[Genotype] = []
         self.sequences_loaded = 0
         self.blank: Genotype = {name: column.initial for name, column in STORED.items()}
-        self.blank["tasks"] = [0] * len(tasks_of(setup))
+        self.blank["tasks"] = [0] * len(setup.tasks)
         self.commands: dict[str, Callable[[list[str]], Step]] = {
             "LOAD": self._load,
             "LOAD_SEQUENCE": self._load_sequence,

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from alifelab.core.errors import AlifelabError
 from alifelab.core.kernels import Record
 from alifelab.worlds.avida.config import Config
 from alifelab.worlds.avida.cpu.layout import (
@@ -47,17 +46,6 @@ RULES = np.dtype(
 )
 
 
-def tasks_of(setup: Setup) -> list[str]:
-    """Return the tasks in the order of their numbers. Reactions may share a task."""
-    tasks = list(dict.fromkeys(reaction.task for reaction in setup.reactions))
-    for name in ("REQUIRED_TASK", "IMMUNITY_TASK"):
-        if (task := getattr(setup.config, name)) >= len(tasks):
-            raise AlifelabError(
-                f"{name} is {task}, but the environment has {len(tasks)} tasks, numbered from 0"
-            )
-    return tasks
-
-
 def compile_rules(setup: Setup, *, shortcuts: bool = True) -> Record:
     """`shortcuts=False` interprets every cycle, with the same results."""
     config = setup.config
@@ -81,7 +69,7 @@ def compile_rules(setup: Setup, *, shortcuts: bool = True) -> Record:
     # Avida's if-label compares with the letters copied, as if the nops were always in order.
     rules["copied_complements"] = complements
 
-    tasks = tasks_of(setup)
+    tasks = setup.tasks
     entries = sorted(
         (table, reaction.task, number)
         for number, reaction in enumerate(setup.reactions)

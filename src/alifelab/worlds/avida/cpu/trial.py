@@ -11,7 +11,7 @@ from alifelab.core.streams import NEVER, first_state
 from alifelab.worlds.avida.cpu.interpreter import execute
 from alifelab.worlds.avida.cpu.layout import CPU, DIVIDED, INPUTS, MAX_GENOME
 from alifelab.worlds.avida.cpu.lifecycle import score_gestation, start_cpu, take_offspring
-from alifelab.worlds.avida.cpu.rules import compile_rules, tasks_of
+from alifelab.worlds.avida.cpu.rules import compile_rules
 from alifelab.worlds.avida.cpu.tape import copy_letters, same_letters
 from alifelab.worlds.avida.setup import Setup, encode
 
@@ -53,12 +53,12 @@ def run_trials(
     letters, bounds = pack([setup.instruction_set.check(sequence) for sequence in sequences])
     rules = compile_rules(setup, shortcuts=shortcuts)
     count = len(sequences)
-    trials = Trials(np.zeros(count, TRIAL), np.zeros((count, len(tasks_of(setup))), np.int32))
+    trials = Trials(np.zeros(count, TRIAL), np.zeros((count, len(setup.tasks)), np.int32))
     cpu: Record = np.zeros(1, CPU)[0]
     cpu["rng"] = first_state(seed, purpose=1)
     tape = np.zeros(MAX_GENOME + 2 * WORD, np.uint8)
     line, sizes = np.zeros((GENERATIONS + 1, len(tape)), np.uint8), np.zeros(GENERATIONS + 1, int)
-    task_counts = np.zeros(len(tasks_of(setup)), np.int32)
+    task_counts = np.zeros(len(setup.tasks), np.int32)
     done = 0
     while done < count:
         done = _try_genomes(

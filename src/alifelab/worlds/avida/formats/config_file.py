@@ -1,5 +1,6 @@
 """avida.cfg."""
 
+import re
 import textwrap
 from collections.abc import Mapping
 
@@ -29,7 +30,8 @@ def parse_config(lines: list[Line], overrides: Mapping[str, str]) -> Config:
     for line in lines:
         name, _, value = line.text.partition(" ")
         if name in _CURRENT:
-            values[name] = line._replace(text=value)
+            # Some published files have remarks such as "1 (default=0)".
+            values[name] = line._replace(text=re.sub(r"(?<=[0-9]) \(.*\)$", "", value))
         elif name not in INSTRUCTION_KEYWORDS and name not in RETIRED:
             with blame(line):
                 _pass_over(name, value, line)

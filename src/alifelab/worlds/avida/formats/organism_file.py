@@ -27,3 +27,7 @@ def check_set_name(name: str, instruction_set: InstructionSet) -> None:
         raise AlifelabError(
             f"this is for the instruction set {name}, but the run has {instruction_set.name}"
         )
+
+
+def organism_text(names: list[str], instruction_set: InstructionSet) -> str:
+    return "\n".join([f"#inst_set {instruction_set.name}", "#hw_type 0", "", *names, ""])

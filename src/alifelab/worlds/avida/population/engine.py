@@ -5,13 +5,13 @@ its next such event, and the events are then applied in the order of their due t
 """
 
 from alifelab.core.kernels import Record, inline, kernel, widen
-from alifelab.core.machine import WORD, copy_record
+from alifelab.core.machine import WORD
 from alifelab.worlds.avida.cpu.interpreter import execute
 from alifelab.worlds.avida.cpu.layout import DIED, DIVIDED, OUT_OF_ROOM
-from alifelab.worlds.avida.cpu.tape import copy_sites
 from alifelab.worlds.avida.population.genebank import has_room
 from alifelab.worlds.avida.population.life import await_stretch, die, give_birth
 from alifelab.worlds.avida.population.mutation import largest_offspring
+from alifelab.worlds.avida.population.replay import copy_cpu
 from alifelab.worlds.avida.population.schedule import (
     draw_due,
     first_due,
@@ -30,25 +30,16 @@ _ROUNDING = 1e-4  # of a cycle
 
 
 @inline
-def copy_cpu(state: State, cell: int, target: int, source: int) -> None:
-    cpu = state.cpus[cell, source]
-    copy_record(state.cpus[cell, target], cpu)
-    copy_sites(state.tapes[cell, target], state.tapes[cell, source], max(cpu.size, cpu.remains_end))
-    for task in range(state.task_counts.shape[2]):
-        state.task_counts[cell, target, task] = state.task_counts[cell, source, task]
-
-
-@inline
 def _run_stretch(state: State, cell: int) -> bool:
     """Run an organism ahead to its next event. Return False, undone, if it needs room."""
     organism, cpu = state.organisms[cell], state.cpus[cell, AHEAD]
     tape, start = state.tapes[cell, AHEAD], cpu.time_used
-    copy_cpu(state, cell, widen(ANCHOR), widen(AHEAD))
+    copy_cpu(state.cpus, state.tapes, state.task_counts, cell, widen(ANCHOR), widen(AHEAD))
     # Long enough for most gestations; short, since many organisms are replaced before its end.
     limit = min(max(organism.gestation_time * 5 // 4, 256), LONGEST_STRETCH)
     organism.outcome = execute(cpu, tape, state.task_counts[cell, AHEAD], state.rules, limit)
     if organism.outcome == OUT_OF_ROOM:
-        copy_cpu(state, cell, widen(AHEAD), widen(ANCHOR))
+        copy_cpu(state.cpus, state.tapes, state.task_counts, cell, widen(AHEAD), widen(ANCHOR))
         return False
     due = draw_due(state.clock, state.rules, organism, cell, cpu.time_used - start)
     set_due(state.agenda, organism, cell, due)

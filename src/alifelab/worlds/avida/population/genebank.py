@@ -43,12 +43,21 @@ def has_genome(bank: Genebank, slot: int, genome: Array, size: int) -> bool:
 
 @inline
 def find_living(bank: Genebank, genome: Array, size: int, digest: np.uint64) -> int:
-    slot = widen(bank.buckets[_bucket(bank, digest)])
+    """Loaded genotypes can share a genome; the oldest is taken, whatever the bucket's order."""
+    match, slot = NONE, widen(bank.buckets[_bucket(bank, digest)])
     while slot != NONE:
-        if bank.genotypes[slot].hash == digest and has_genome(bank, slot, genome, size):
-            break
-        slot = widen(bank.genotypes[slot].next)
-    return slot
+        genotype = bank.genotypes[slot]
+        same = genotype.hash == digest and has_genome(bank, slot, genome, size)
+        if same and (match == NONE or genotype.id < bank.genotypes[match].id):
+            match = slot
+        slot = widen(genotype.next)
+    return match
+
+
+@inline
+def link(bank: Genebank, slot: int) -> None:
+    bucket = _bucket(bank, bank.genotypes[slot].hash)
+    bank.genotypes[slot].next, bank.buckets[bucket] = bank.buckets[bucket], slot
 
 
 @inline
@@ -121,8 +130,7 @@ def _change_abundance(
 def add_organism(clock: Record, rules: Record, bank: Genebank, slot: int) -> None:
     genotype = bank.genotypes[slot]
     if genotype.living == 0:
-        bucket = _bucket(bank, genotype.hash)
-        genotype.next, bank.buckets[bucket] = bank.buckets[bucket], slot
+        link(bank, slot)
         genotype.update_extinct = NONE
         clock.living_genotypes += 1
     genotype.total += 1

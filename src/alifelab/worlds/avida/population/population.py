@@ -10,13 +10,15 @@ from alifelab.core.kernels import Array, Record
 from alifelab.core.machine import WORD
 from alifelab.core.streams import first_state
 from alifelab.worlds.avida.cpu.layout import CPU, MAX_GENOME
-from alifelab.worlds.avida.cpu.rules import compile_rules, tasks_of
+from alifelab.worlds.avida.cpu.rules import compile_rules
 from alifelab.worlds.avida.cpu.trial import pack
 from alifelab.worlds.avida.population import engine
 from alifelab.worlds.avida.population.arrivals import admit
 from alifelab.worlds.avida.population.census import DICE, TOTALS, add_up, find_progress
 from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL, neighbour_table
+from alifelab.worlds.avida.population.replay import replay, restart_stretches
 from alifelab.worlds.avida.population.state import (
+    AHEAD,
     ANCHOR,
     CLOCK,
     GENOTYPE,
@@ -53,6 +55,11 @@ def _lengthened(array: Array, length: int) -> Array:
     return grown
 
 
+def block_addresses(lengths: Array) -> Array:
+    """Return the bounds of genomes of these lengths, stored end to end."""
+    return np.concatenate([[0], np.cumsum(-(-lengths // SIZE_CLASS) * SIZE_CLASS, dtype=np.int64)])
+
+
 def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
     cells = setup.config.cells
     leaves = 1 << (cells - 1).bit_length()
@@ -71,7 +78,7 @@ def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
         organisms=organisms,
         cpus=np.zeros((cells, 2), CPU),
         tapes=np.zeros((cells, 2, 0), np.uint8),
-        task_counts=np.zeros((cells, 3, len(tasks_of(setup))), np.int32),
+        task_counts=np.zeros((cells, 3, len(setup.tasks)), np.int32),
         agenda=np.full(2 * leaves, math.inf).view(np.int64),
         waiting=np.zeros(cells, np.int32),
         vacancies=np.arange(cells, dtype=np.int32),
@@ -101,9 +108,9 @@ class Population:
         goal = (first, first + updates, float(generation), float(births))
         while (reason := engine.advance(self.state, *goal)) != engine.ARRIVED:
             if reason == engine.NEEDS_TAPE:
-                self._reserve_tape(self.state.tapes.shape[2] + 1)
+                self.reserve_tape(self.state.tapes.shape[2] + 1)
             elif reason == engine.NEEDS_GENEBANK:
-                self._reserve_genotypes(1, MAX_GENOME)
+                self.reserve_genotypes(1, MAX_GENOME)
 
     def admit(
         self, sequences: Sequence[str], founders: Array, arrivals: Array, *, clear: bool = False
@@ -111,10 +118,10 @@ class Population:
         """Add organisms (ARRIVAL) of the given genotypes (FOUNDER, with one sequence each)."""
         letters, bounds = pack(sequences)
         longest = int(np.diff(bounds)[arrivals["founder"]].max(initial=0))
-        self._reserve_tape(longest + 2 * WORD)
-        self._reserve_genotypes(len(founders), len(letters) + SIZE_CLASS * len(founders))
+        self.reserve_tape(longest + 2 * WORD)
+        self.reserve_genotypes(len(founders), len(letters) + SIZE_CLASS * len(founders))
         if self.setup.config.BIRTH_METHOD == OLDEST_OF_ALL:
-            self._reserve_eldest(len(arrivals))
+            self.reserve_eldest(len(arrivals))
         admit(self.state, founders, letters, bounds, arrivals, clear)
         self.advance(0)
 
@@ -131,10 +138,42 @@ class Population:
 
     def gestation_cycles(self, cells: Array) -> Array:
         """Return the cycles that these organisms have run since their birth or last divide."""
+        anchors = self.state.cpus[:, ANCHOR]
+        return (
+            anchors["time_used"][cells] - anchors["gestation_start"][cells] + self._progress(cells)
+        )
+
+    def present_cpu(self, cell: int) -> tuple[Record, Array]:
+        """Return copies of an organism's CPU and memory as they are at this moment."""
+        state, done = self.state, self._progress(np.array([cell]))
+        cpus, tapes, counts = state.cpus[[cell]], state.tapes[[cell]], state.task_counts[[cell]]
+        replay(state.rules, cpus, tapes, counts, np.arange(1), done, np.zeros(1, np.uint8))
+        cpu = cpus[0, AHEAD]
+        return cpu, tapes[0, AHEAD, : cpu["size"]]
+
+    def restart(self, setup: Setup, seed: int | None = None) -> None:
+        """Stop every organism where it is now, and go on under a new setup or seed."""
+        state, cells = self.state, self.occupied_cells()
+        outcomes = np.zeros(len(cells), np.uint8)
+        replay(
+            state.rules,
+            state.cpus,
+            state.tapes,
+            state.task_counts,
+            cells,
+            self._progress(cells),
+            outcomes,
+        )
+        if seed is not None:
+            self.seed, self.clock["rng"] = seed, first_state(seed, purpose=2)
+        self.setup, self.state = setup, state._replace(rules=compile_rules(setup))
+        restart_stretches(self.state, cells)
+        self.advance(0)
+
+    def _progress(self, cells: Array) -> Array:
         done = np.zeros(len(cells), np.int64)
         find_progress(self.state, cells, done, np.zeros(1, DICE)[0])
-        anchors = self.state.cpus[:, ANCHOR]
-        return anchors["time_used"][cells] - anchors["gestation_start"][cells] + done
+        return done
 
     @property
     def genotypes(self) -> Array:
@@ -147,15 +186,25 @@ class Population:
         return int(leaders[self.genotypes["rank"][leaders].argmin()])
 
     def sequences(self, slots: Array) -> list[str]:
-        text = decode(self.state.genebank.genomes[: self.clock["bytes_used"]].tobytes())
-        starts = self.genotypes["address"][slots]
-        ends = starts + self.genotypes["length"][slots]
+        text = decode(self.genome_blocks(slots).tobytes())
+        lengths = self.genotypes["length"][slots]
+        starts = block_addresses(lengths)[:-1]
+        ends = starts + lengths
         return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
-    def _reserve_tape(self, size: int) -> None:
+    def genome_blocks(self, slots: Array) -> Array:
+        """Return these genotypes' blocks, end to end, as uint8[blocks, SIZE_CLASS]."""
+        bounds = block_addresses(self.genotypes["length"][slots])
+        shifts = np.repeat(
+            self.genotypes["address"][slots] - bounds[:-1], np.diff(bounds) // SIZE_CLASS
+        )
+        blocks = self.state.genebank.genomes.reshape(-1, SIZE_CLASS)
+        return blocks[np.arange(len(shifts)) + shifts // SIZE_CLASS]
+
+    def reserve_tape(self, size: int) -> None:
         self.state = self.state._replace(tapes=_lengthened(self.state.tapes, size))
 
-    def _reserve_genotypes(self, slots: int, size: int) -> None:
+    def reserve_genotypes(self, slots: int, size: int) -> None:
         bank = self.state.genebank
         bank = bank._replace(
             genotypes=_lengthened(bank.genotypes, self.clock["slots_used"] + slots),
@@ -163,7 +212,7 @@ class Population:
         )
         self.state = self.state._replace(genebank=bank)
 
-    def _reserve_eldest(self, more: int) -> None:
+    def reserve_eldest(self, more: int) -> None:
         old = self.state.eldest
         entries = np.arange(self.clock["eldest_first"], self.clock["eldest_end"])
         if len(entries) + more >= len(old):

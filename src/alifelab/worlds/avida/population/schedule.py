@@ -108,19 +108,25 @@ def losing_precision(clock: Record, cells: int) -> bool:
 @subroutine
 def rebase(state: State) -> None:
     """Move the clock back to zero, and sum the merits afresh."""
-    clock, rules, agenda = state.clock, state.rules, state.agenda
+    clock, rules = state.clock, state.rules
     shift = np.floor(clock.now) if rules.SLICING_METHOD == CONSTANT else clock.now
     clock.now -= shift
     clock.total_rate = clock.total_merit = 0.0
-    leaves = len(agenda) >> 1
     for cell in range(len(state.organisms)):
         organism = state.organisms[cell]
         organism.began -= shift
         organism.due = max(organism.due - shift, 0.0)
-        agenda[leaves + cell] = _entry(agenda, cell, organism.due)
         if organism.genotype != NONE:
             clock.total_rate += rate(rules, organism.merit)
             clock.total_merit += min(organism.merit, _FASTEST)
     clock.peak_merit = clock.total_merit
+    build_agenda(state.agenda, state.organisms)
+
+
+@inline
+def build_agenda(agenda: Array, organisms: Array) -> None:
+    leaves = len(agenda) >> 1
+    for cell in range(len(organisms)):
+        agenda[leaves + cell] = _entry(agenda, cell, organisms[cell].due)
     for node in range(leaves - 1, 0, -1):
         agenda[node] = min(agenda[2 * node], agenda[2 * node + 1])

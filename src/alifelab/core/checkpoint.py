@@ -1,0 +1,130 @@
+"""Checkpoints: a NumPy .npz archive of arrays, one of which is a JSON header. No pickle."""
+
+import json
+import zipfile
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field, ValidationError
+
+from alifelab import __version__
+from alifelab.core.errors import AlifelabError
+from alifelab.core.files import replacing
+from alifelab.core.kernels import Array
+from alifelab.core.settings import Settings
+
+FORMAT = 1
+_HEADER = "alifelab"
+
+
+class Header(Settings):
+    format: int = FORMAT
+    version: str = __version__
+    world: str
+    seed: int = Field(ge=0)
+    steps: int = Field(ge=0, lt=2**62)
+    settings: dict[str, Any]
+    run: dict[str, Any] | None = Field(None, description="How the run folder is being written")
+
+
+class Saved:
+    """A world's saved arrays. Each is asked for with the form and range that it should have."""
+
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self._arrays = arrays
+
+    def take(
+        self,
+        name: str,
+        dtype: Any,
+        shape: tuple[int | None, ...],
+        within: tuple[float, float] | None = None,
+    ) -> Array:
+        """Return a fresh copy. None in `shape` is any length; `within` includes both ends."""
+        self.require(name in self._arrays, f"{name} is missing")
+        array = self._arrays[name]
+        self.require(
+            array.ndim == len(shape)
+            and all(want in (None, have) for want, have in zip(shape, array.shape, strict=True)),
+            f"{name} has the wrong shape",
+        )
+        self.require(array.dtype == dtype, f"{name} has the wrong type")
+        if within:
+            self.require_within(array, *within, name)
+        return np.array(array, order="C")
+
+    def take_records(
+        self,
+        name: str,
+        dtype: np.dtype[Any],
+        count: int | None,
+        within: Mapping[str, tuple[float, float]] | None = None,
+        derived: Collection[str] = (),
+    ) -> Array:
+        """Return a structured array. `derived` fields were not saved, and are left zero."""
+        columns = {}
+        for field in dtype.names or ():
+            if field not in derived:
+                form = dtype[field].base, (count, *dtype[field].shape)
+                columns[field] = self.take(f"{name}.{field}", *form, (within or {}).get(field))
+                count = len(columns[field])
+        records: Array = np.zeros(count or 0, dtype)
+        for field, column in columns.items():
+            records[field] = column
+        return records
+
+    @staticmethod
+    def require(condition: object, fault: str) -> None:
+        if not condition:
+            raise AlifelabError(fault)
+
+    def require_within(self, values: Array, low: Any, high: Any, name: str) -> None:
+        self.require(np.all((values >= low) & (values <= high)), f"{name} is out of range")
+
+
+def by_field(arrays: Mapping[str, Array]) -> dict[str, Array]:
+    """Split each structured array into `name.field`, so that records can change their layout."""
+    return {
+        f"{name}.{field}" if field else name: array[field] if field else array
+        for name, array in arrays.items()
+        for field in array.dtype.names or ("",)
+    }
+
+
+def write_checkpoint(path: Path, header: Header, arrays: Mapping[str, Array]) -> None:
+    text = np.frombuffer(header.model_dump_json().encode(), np.uint8)
+    with replacing(path) as file:
+        np.savez(file, allow_pickle=False, **{_HEADER: text}, **arrays)
+
+
+def read_checkpoint(path: Path) -> tuple[Header, Saved]:
+    damaged = AlifelabError(f"{path} is damaged, or is not an alifelab checkpoint")
+    with path.open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                arrays = {
+                    member.filename.removesuffix(".npy"): _read_member(archive, member)
+                    for member in archive.infolist()
+                }
+            fields = json.loads(arrays.pop(_HEADER).tobytes())
+            newer = fields["format"] > FORMAT
+        except Exception:  # Damage shows as any of a dozen errors from zipfile, NumPy and json.
+            raise damaged from None
+    if newer:
+        raise AlifelabError(f"{path} is from a newer alifelab; upgrade to open it")
+    try:
+        return Header.model_validate(fields), Saved(arrays)
+    except ValidationError:
+        raise damaged from None
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Array:
+    if member.compress_type != zipfile.ZIP_STORED:  # So a small file cannot unpack to a huge one.
+        raise ValueError
+    with archive.open(member) as stream:
+        array = np.lib.format.read_array(stream, allow_pickle=False)
+        if stream.read(1):  # The checksum is tested on reaching the end.
+            raise ValueError
+    return array

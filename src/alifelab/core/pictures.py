@@ -1,0 +1,52 @@
+"""Colours, and turning a world's picture into an image."""
+
+import io
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from alifelab.core.kernels import Array
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+DISPLAY_SIDE = 720  # Smaller pictures are enlarged towards this many pixels.
+
+BACKGROUND = "#101218"
+HEAT = ("#2b1b6b", "#2a6fbb", "#22b8a5", "#9be04a", "#fff3a0")  # Dark to light.
+
+
+def palette(*colours: str) -> Array:
+    """Turn "#rrggbb" strings into uint8[colours, 3]."""
+    return np.array([list(bytes.fromhex(colour[1:])) for colour in colours], np.uint8)
+
+
+def shades(shares: Array, colours: Sequence[str] = HEAT) -> Array:
+    """Colour each number from 0 to 1 by its place along a gradient."""
+    stops, levels = np.linspace(0, 255, len(colours)), np.arange(256)
+    table = np.stack([np.interp(levels, stops, channel) for channel in palette(*colours).T], -1)
+    return table.astype(np.uint8)[(np.clip(np.nan_to_num(shares), 0, 1) * 255).astype(np.uint8)]
+
+
+def distinct_colours(labels: Array) -> Array:
+    """Give each whole number its own bright colour, the same every time."""
+    hue = (labels * 0.6180339887498949 % 1)[..., None] * 6
+    lightness = (1 - 0.4 * (labels * 0.7548776662466927 % 1))[..., None]
+    pure = np.clip(np.abs((hue + np.array([0, 4, 2])) % 6 - 3) - 1, 0, 1)
+    return ((0.25 + 0.75 * pure) * lightness * 255).astype(np.uint8)
+
+
+def to_image(picture: Array) -> "Image":
+    """Enlarge by a whole factor, so that cells stay crisp."""
+    from PIL import Image
+
+    factor = max(DISPLAY_SIDE // max(picture.shape[:2]), 1)
+    image = Image.fromarray(picture)
+    return image.resize((image.width * factor, image.height * factor), Image.Resampling.NEAREST)
+
+
+def to_png(picture: Array) -> bytes:
+    buffer = io.BytesIO()
+    to_image(picture).save(buffer, "PNG", compress_level=3)
+    return buffer.getvalue()

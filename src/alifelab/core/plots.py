@@ -1,0 +1,48 @@
+"""Drawing a run's curves."""
+
+import math
+from pathlib import Path
+
+import polars
+from matplotlib.figure import Figure
+
+from alifelab.core.errors import AlifelabError, hint
+
+_LOG_SPAN = 1000  # A curve that spans more than this ratio gets a logarithmic axis.
+
+
+def read_stats(path: Path, columns: list[str]) -> polars.DataFrame:
+    """Return `step` and the named columns, or all of them."""
+    try:
+        table = polars.read_csv(path.read_bytes(), infer_schema=False).cast(polars.Float64)
+    except polars.exceptions.PolarsError:
+        raise AlifelabError(f"{path} is not a table of numbers") from None
+    for name in ("step", *columns):
+        if name not in table.columns:
+            raise AlifelabError(f"{path} has no column {name}{hint(name, table.columns)}")
+    return table.select(list(dict.fromkeys(["step", *columns]))) if columns else table
+
+
+def plot_curves(table: polars.DataFrame, title: str) -> Figure:
+    """One small chart for each column, against `step`."""
+    names = [name for name in table.columns if name != "step"] or ["step"]
+    across = math.ceil(math.sqrt(len(names)))
+    down = math.ceil(len(names) / across)
+    figure = Figure(
+        figsize=(max(3.2 * across, 6.4), max(2.1 * down + 0.6, 4)), layout="constrained"
+    )
+    figure.suptitle(title, parse_math=False)
+    figure.supxlabel("step", fontsize="medium")
+    for index, name in enumerate(names, 1):
+        axes, values = figure.add_subplot(down, across, index), table[name].to_numpy()
+        axes.plot(table["step"], values, linewidth=1.2, marker="." if len(values) < 30 else "")
+        positive = values[values > 0]
+        if len(positive) and values.min() >= 0 and positive.max() > _LOG_SPAN * positive.min():
+            is_a_count = positive.min() >= 1 and (positive % 1 == 0).all() and positive.max() < 1e5
+            axes.set_yscale("linear" if is_a_count else "log")
+        axes.set_title(name.replace("_", " "), fontsize="medium", loc="left", parse_math=False)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.tick_params(labelsize="small")
+        axes.locator_params(axis="x", nbins=4)
+        axes.grid(alpha=0.25)
+    return figure

@@ -1,0 +1,195 @@
+"""A world running into a folder, from which it can be resumed."""
+
+import math
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field
+
+from alifelab.core.errors import AlifelabError
+from alifelab.core.files import replacing
+from alifelab.core.film import write_film
+from alifelab.core.kernels import Array
+from alifelab.core.output import Mark, OutputFolder
+from alifelab.core.pacing import StopRequest, bursts
+from alifelab.core.pictures import to_png
+from alifelab.core.settings import Settings, WorldSettings, validated
+from alifelab.core.settings_file import settings_text
+from alifelab.core.world import World
+
+CHECKPOINT, STATS, SETTINGS, FRAMES = "checkpoint.npz", "stats.csv", "settings.toml", "frames"
+OWN_FILES = (
+    CHECKPOINT,
+    STATS,
+    SETTINGS,
+    "final.png",
+    "final.rle",
+    "film.gif",
+    "film.mp4",
+    "plot.png",
+)
+USUAL_FRAMES = 200
+
+
+class Plan(Settings):
+    """How far a run goes and what it writes. Each checkpoint carries it."""
+
+    steps: int | None = Field(None, ge=0, lt=2**62)
+    colouring: str | None = None
+    film: Literal["gif", "mp4"] | None = None
+    frame_every: int | None = Field(None, ge=1)
+    checkpoint_every: float = Field(60, ge=0, description="Seconds")
+    written: tuple[str, ...] = ()
+    marks: dict[str, Mark] = Field(default_factory=dict)
+
+
+class Recipe(NamedTuple):
+    """What it takes to start a world."""
+
+    world_type: type[World[Any]]
+    settings: WorldSettings
+    seed: int | None = None
+
+
+def holds_a_run(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (CHECKPOINT, STATS))
+
+
+@contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Make the folder, and keep other runs out of it where the file system has locks."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise AlifelabError(f"another run is writing to {folder}") from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
+class Run:
+    def __init__(self, world: World[Any], output: OutputFolder, plan: Plan) -> None:
+        self.world, self.output, self.plan = world, output, plan
+        world.follows_plan = plan.steps is None
+        world.check_colouring(plan.colouring)
+        present = world.row()
+        self._types = [type(value) for value in present.values()]
+        rows = world.recorded_rows()
+        self._rows_written = len(rows)
+        output.write(STATS, [",".join(present) + "\n", self._csv(rows)])
+
+    @classmethod
+    def start(cls, recipe: Recipe, folder: Path, plan: Plan) -> Self:
+        output = OutputFolder(folder)
+        for name in (*OWN_FILES, FRAMES):
+            if (folder / name).exists():
+                output.move_aside(name)
+        output.written.update(OWN_FILES)
+        world = recipe.world_type(recipe.settings, recipe.seed, output=output)
+        title = "This run's settings. `alifelab run` repeats it from this file."
+        output.write(SETTINGS, [settings_text(world.kind, world.settings, world.seed, title)])
+        if plan.film and not plan.frame_every:
+            steps = plan.steps or world.planned_steps() or 0
+            plan = plan.model_copy(update={"frame_every": max(steps // USUAL_FRAMES, 1)})
+        run = cls(world, output, plan)
+        run._save_checkpoint()
+        return run
+
+    @classmethod
+    def resume(
+        cls, world: World[Any], folder: Path, saved_plan: dict[str, Any], steps: int | None
+    ) -> Self:
+        plan = validated(Plan, saved_plan | ({} if steps is None else {"steps": steps}))
+        if plan.steps is not None and plan.steps < world.steps:
+            raise AlifelabError(f"{folder} is already at step {world.steps}, past {plan.steps}")
+        output = world.output = OutputFolder(folder)
+        output.rewind(plan.written or [CHECKPOINT], plan.marks)
+        return cls(world, output, plan)
+
+    @property
+    def target(self) -> int | None:
+        return self.world.planned_steps() if self.plan.steps is None else self.plan.steps
+
+    def complete(self, report: Callable[[bool], None], *, step_by_step: bool = False) -> int:
+        """Run to the end, and return the number of the signal that stopped it early, or 0.
+
+        `report` is called often, and told whether this is the last time.
+        """
+        world, frame_every = self.world, self.plan.frame_every if self.plan.film else None
+        checkpoint_due = time.monotonic() + self.plan.checkpoint_every
+        with StopRequest() as stop:
+            for burst in bursts():
+                if frame_every and world.steps % frame_every == 0:
+                    self._save_frame(f"{world.steps}.png")
+                left = math.inf if self.target is None else self.target - world.steps
+                finished = left <= 0 or bool(world.ended)
+                report(finished or bool(stop.signal))
+                if finished or stop.signal:
+                    break
+                if (began := time.monotonic()) >= checkpoint_due:
+                    self._save_checkpoint()
+                    # A large world spends no more than a tenth of its time on checkpoints.
+                    checkpoint_due = began + max(
+                        self.plan.checkpoint_every, 10 * (time.monotonic() - began)
+                    )
+                to_frame = frame_every - world.steps % frame_every if frame_every else burst
+                world.step(1 if step_by_step else int(min(burst, left, to_frame)))
+                self._append_stats(world.recorded_rows(self._rows_written))
+            self._finish()
+        if finished and self.plan.film:
+            self._make_film(self.plan.film)
+        return 0 if finished else stop.signal
+
+    def _csv(self, rows: Array) -> str:
+        columns = [
+            map(repr, column.astype(kind).tolist())
+            for kind, column in zip(self._types, rows.T, strict=True)
+        ]
+        return "".join([",".join(row) + "\n" for row in zip(*columns, strict=True)])
+
+    def _append_stats(self, rows: Array) -> None:
+        if len(rows):
+            with (self.output.path / STATS).open("a", newline="") as file:
+                file.write(self._csv(rows))
+            self._rows_written += len(rows)
+
+    def _save_checkpoint(self) -> None:
+        self.output.sync()
+        ledger = {"written": sorted(self.output.written), "marks": self.output.marks}
+        self.world.save(self.output.path / CHECKPOINT, run=self.plan.model_dump() | ledger)
+
+    def _save_frame(self, name: str) -> None:
+        path = self.output.path / FRAMES / name
+        path.parent.mkdir(exist_ok=True)
+        with replacing(path) as file:
+            file.write(to_png(self.world.picture(self.plan.colouring)))
+
+    def _finish(self) -> None:
+        world = self.world
+        self._save_checkpoint()
+        if world.recorded_rows(self._rows_written - 1)[-1, 0] != world.steps:
+            self._append_stats(np.array([list(world.row().values())], float))
+        pictures = {"final.png": to_png(world.picture(self.plan.colouring))}
+        for name, content in (pictures | world.final_files()).items():
+            self.output.write(name, [content])
+
+    def _make_film(self, kind: str) -> None:
+        steps = range(0, self.world.steps, self.plan.frame_every or 1)
+        frames = [self.output.path / FRAMES / f"{step}.png" for step in steps]
+        frames = [*filter(Path.exists, frames), self.output.path / "final.png"]
+        write_film(frames, self.output.claim(f"film.{kind}"), kind)

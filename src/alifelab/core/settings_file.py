@@ -1,0 +1,76 @@
+"""A world's settings as a TOML file, with each setting's description as a comment."""
+
+import textwrap
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import tomli_w
+
+from alifelab import __version__
+from alifelab.core.errors import AlifelabError
+from alifelab.core.files import read_text
+from alifelab.core.settings import Settings
+
+FORMAT = 1
+
+
+class SettingsFile(NamedTuple):
+    world: str
+    seed: int | None
+    values: dict[str, Any]
+
+
+def settings_text(world: str, settings: Settings, seed: int | None, title: str) -> str:
+    heading = {"format": FORMAT, "version": __version__, "world": world, "seed": seed}
+    top = tomli_w.dumps({name: value for name, value in heading.items() if value is not None})
+    return "".join([_comment(title), top, *_table(settings, "", commented=True)])
+
+
+def _comment(text: str | None) -> str:
+    return "".join(f"# {line}\n" for line in textwrap.wrap(text or "", 96))
+
+
+def _table(settings: Settings, prefix: str, *, commented: bool) -> Iterator[str]:
+    """TOML wants a table's plain values before the tables within it."""
+    fields, tables = type(settings).model_fields, {}
+    for name in fields:
+        value = getattr(settings, name)
+        if value is None or fields[name].exclude:
+            continue
+        members = value if isinstance(value, tuple) else (value,)
+        if members and isinstance(members[0], Settings):
+            tables[name] = members
+            continue
+        if commented:
+            yield "\n" + _comment(fields[name].description)
+        plain = settings.model_dump(mode="json", include={name})
+        yield tomli_w.dumps(plain, multiline_strings=True)
+    for name, members in tables.items():
+        path = prefix + name
+        heading = f"[[{path}]]" if isinstance(getattr(settings, name), tuple) else f"[{path}]"
+        for index, member in enumerate(members):
+            explain = commented and index == 0
+            yield f"\n{_comment(fields[name].description if explain else None)}{heading}\n"
+            yield from _table(member, f"{path}.", commented=explain)
+
+
+def read_settings_file(path: Path) -> SettingsFile:
+    try:
+        values = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise AlifelabError(f"{path}: {error}") from None
+    values.pop("version", None)
+    if values.pop("format", FORMAT) != FORMAT:
+        raise AlifelabError(f"{path} is in a format from a newer alifelab; upgrade to open it")
+    if not isinstance(world := values.pop("world", None), str):
+        raise AlifelabError(f'{path} needs a line that names its kind, such as world = "bots"')
+    return SettingsFile(world, values.pop("seed", None), values)
+
+
+def line_of(path: Path, setting: str) -> int | None:
+    """Find the line that gives a setting (a dotted path), if just one line could."""
+    names = [name for name in setting.split(".") if not name.isdigit()]
+    keys = [line.partition("=")[0].strip() for line in read_text(path).split("\n")]
+    return keys.index(names[-1]) + 1 if names and names[-1] and keys.count(names[-1]) == 1 else None

@@ -1,0 +1,218 @@
+"""The contract that every world keeps.
+
+1. The same settings and seed give the same run.
+2. Looking changes nothing, and neither does the way in which steps are grouped.
+3. A world restored from a checkpoint goes on as the original does.
+"""
+
+import operator
+import secrets
+import signal
+from abc import ABC, abstractmethod
+from array import array
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+
+from alifelab.core.checkpoint import Header, Saved, by_field, write_checkpoint
+from alifelab.core.errors import AlifelabError, hint
+from alifelab.core.kernels import Array
+from alifelab.core.output import OutputFolder
+from alifelab.core.pacing import StopRequest, bursts
+from alifelab.core.pictures import to_png
+from alifelab.core.settings import WorldSettings, changed, check_only_live_changes
+
+if TYPE_CHECKING:
+    import polars
+
+S = TypeVar("S", bound=WorldSettings)
+Row = dict[str, int | float]
+
+
+def choose_seed(seed: int | None) -> int:
+    if seed is None:
+        return secrets.randbits(31)
+    return _count(seed, "the seed")
+
+
+def _count(value: Any, name: str) -> int:
+    if not isinstance(value, int | np.integer) or not 0 <= value < 2**63:
+        raise AlifelabError(f"{name} must be a whole number, 0 or more, not {value!r}")
+    return operator.index(value)
+
+
+class World(ABC, Generic[S]):
+    """A new kind of world sets the class attributes and writes the abstract methods."""
+
+    kind: ClassVar[str]
+    settings_type: ClassVar[type[WorldSettings]]
+    colourings: ClassVar[tuple[str, ...]]  # The first is the default.
+    headline: ClassVar[tuple[str, ...]]  # The statistics to show beside a progress bar.
+
+    def __init__(
+        self,
+        settings: S,
+        seed: int | None = None,
+        *,
+        output: OutputFolder | None = None,
+        saved: tuple[int, Saved] | None = None,
+    ) -> None:
+        """`saved` is a checkpoint's steps and arrays. `output` takes any files of its own."""
+        self.settings, self.seed, self.output = settings, choose_seed(seed), output
+        self.steps = 0
+        self.follows_plan = False  # Whether to end where the world's own settings say to.
+        if saved:
+            self.steps, arrays = saved
+            self._restore(arrays)
+            history = arrays.take("history", "f8", (None, len(self.row())))
+            arrays.require(len(history), "history is empty")
+        else:
+            self._start()
+            history = np.array([list(self.row().values())], float)
+        self._width, self._rows = history.shape[1], array("d", history.tobytes())
+
+    @abstractmethod
+    def _start(self) -> None:
+        """Make the state of step 0 from the settings and seed."""
+
+    @abstractmethod
+    def _advance(self, steps: int) -> int:
+        """Run that many steps, or fewer if the world ends, and return how many."""
+
+    @abstractmethod
+    def _statistics(self) -> Row:
+        """Always the same names, each always a Python int or always a float."""
+
+    @abstractmethod
+    def _draw(self, colouring: str) -> Array:
+        """Return uint8[height, width, 3]."""
+
+    @abstractmethod
+    def _describe(self, x: int, y: int) -> dict[str, Any] | None:
+        """Say what is at a pixel of the picture; None if that is outside it."""
+
+    @abstractmethod
+    def _state(self) -> dict[str, Array]:
+        """Return all that `_restore` needs, random streams included."""
+
+    @abstractmethod
+    def _restore(self, saved: Saved) -> None:
+        """Take the state back, checking whatever a kernel would trust."""
+
+    @abstractmethod
+    def _retune(self, settings: S) -> None:
+        """Adopt settings that differ from `self.settings` only where they are not FIXED."""
+
+    @abstractmethod
+    def _reseed(self, seed: int) -> None:
+        """Restart the random streams."""
+
+    @property
+    def ended(self) -> str | None:
+        """Why the world cannot go on, if it cannot."""
+        return None
+
+    def planned_steps(self) -> int | None:
+        """How long a run is when nobody says; None is until the world ends."""
+        return 1000
+
+    def final_files(self) -> dict[str, bytes]:
+        """Files that a run leaves beside final.png."""
+        return {}
+
+    def step(self, steps: int = 1) -> Self:
+        """Advance by `steps`, or until the world ends. After Ctrl-C the world is still whole."""
+        target = self.steps + _count(steps, "steps")
+        every = self.settings.stats_every
+        with StopRequest() as stop:
+            for burst in bursts():
+                until = min(self.steps + burst, target)
+                while self.steps < until and not self.ended:
+                    taken = self._advance(min(until - self.steps, every - self.steps % every))
+                    self.steps += taken
+                    if taken and self.steps % every == 0:
+                        self._rows.extend(self.row().values())
+                if self.steps == target or self.ended or stop.signal:
+                    break
+        if stop.signal:
+            signal.raise_signal(stop.signal)
+        return self
+
+    def row(self) -> Row:
+        """The present statistics."""
+        return {"step": self.steps, **self._statistics()}
+
+    def recorded_rows(self, start: int = 0) -> Array:
+        """The rows at every `stats_every` steps, from row `start` on: float64[rows, columns]."""
+        return np.array(self._rows[start * self._width :]).reshape(-1, self._width)
+
+    def statistics(self) -> "polars.DataFrame":
+        """The present statistics, as a table of one row."""
+        import polars
+
+        return polars.DataFrame([self.row()])
+
+    def history(self) -> "polars.DataFrame":
+        """The statistics at every `stats_every` steps, and now."""
+        import polars
+
+        present = self.statistics()
+        past = polars.DataFrame(self.recorded_rows(), present.columns, orient="row")
+        earlier = past.cast(present.schema).filter(polars.col("step") < self.steps)
+        return polars.concat([earlier, present])
+
+    def picture(self, colouring: str | None = None) -> Array:
+        """Return RGB as uint8[height, width, 3]."""
+        return self._draw(self.check_colouring(colouring))
+
+    @classmethod
+    def check_colouring(cls, name: str | None) -> str:
+        if name is not None and name not in cls.colourings:
+            raise AlifelabError(
+                f"there is no colouring {name}{hint(name, cls.colourings)}; "
+                f"{cls.kind} has {', '.join(cls.colourings)}"
+            )
+        return name or cls.colourings[0]
+
+    def cell(self, x: int, y: int) -> dict[str, Any]:
+        """Describe what is in column `x` and row `y` of the picture."""
+        description = self._describe(_count(x, "x"), _count(y, "y"))
+        if description is None:
+            raise AlifelabError(f"({x}, {y}) is outside the world")
+        return description
+
+    def set(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
+        """Change settings from this step on."""
+        settings = changed(self.settings, {**(changes or {}), **more})
+        check_only_live_changes(self.settings, settings)
+        self._retune(settings)
+        self.settings = settings
+        return self
+
+    def save(self, path: str | PathLike[str], *, run: dict[str, Any] | None = None) -> None:
+        """Write a checkpoint, which `alifelab.load` opens."""
+        settings = self.settings.model_dump(mode="json")
+        header = Header(
+            world=self.kind, seed=self.seed, steps=self.steps, settings=settings, run=run
+        )
+        write_checkpoint(Path(path), header, self._arrays())
+
+    def fork(self, *, seed: int | None = None) -> Self:
+        """Return a copy. It has the same future as the original, unless it is given a new seed."""
+        copy = type(self)(self.settings, self.seed, saved=(self.steps, Saved(self._arrays())))
+        if seed is not None:
+            copy.seed = choose_seed(seed)
+            copy._reseed(copy.seed)
+        return copy
+
+    def _arrays(self) -> dict[str, Array]:
+        return by_field({**self._state(), "history": self.recorded_rows()})
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} world, seed {self.seed}, step {self.steps}>"
+
+    def _repr_png_(self) -> bytes:
+        return to_png(self.picture())

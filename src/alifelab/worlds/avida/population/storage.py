@@ -1,0 +1,210 @@
+"""A population in a checkpoint.
+
+Only what cannot be worked out again is stored. Links, counts, the agenda and the stretches that
+were run ahead are rebuilt, so a file cannot make them disagree.
+"""
+
+import math
+import sys
+from collections.abc import Collection
+
+import numpy as np
+
+from alifelab.core.checkpoint import Saved
+from alifelab.core.kernels import Array, kernel, widen
+from alifelab.core.machine import WORD
+from alifelab.core.streams import NEVER
+from alifelab.worlds.avida.cpu.layout import (
+    CPU,
+    INPUTS,
+    MAX_GENOME,
+    MAX_LABEL,
+    MAX_MEMORY,
+    OUT_OF_ROOM,
+    STACK_DEPTH,
+)
+from alifelab.worlds.avida.cpu.tape import LETTER, copy_letters
+from alifelab.worlds.avida.population.engine import LONGEST_STRETCH
+from alifelab.worlds.avida.population.genebank import hash_genome, link
+from alifelab.worlds.avida.population.placement import COMPASS, OLDEST_OF_ALL
+from alifelab.worlds.avida.population.population import Population, block_addresses
+from alifelab.worlds.avida.population.replay import replay
+from alifelab.worlds.avida.population.schedule import build_agenda
+from alifelab.worlds.avida.population.state import (
+    AHEAD,
+    ANCHOR,
+    CLOCK,
+    DUPLICATED,
+    GENOTYPE,
+    NONE,
+    ORGANISM,
+    SIZE_CLASS,
+    State,
+)
+
+_DERIVED_IN_CLOCK = (
+    "in_update", "waiting", "living", "total_generation", "eldest_end", "slots_used", "bytes_used",
+    "living_genotypes", "named_genotypes", "top_abundance", "free_slots",
+)  # fmt: skip
+_DERIVED_IN_ORGANISM = ("vacancy", "outcome", "waiting")
+_DERIVED_IN_GENOTYPE = ("hash", "address", "next", "living", "children")
+_FINITE, _COUNT = (0, sys.float_info.max), (0, 4 * NEVER)
+
+
+def _without(records: Array, fields: Collection[str]) -> Array:
+    return records[[name for name in records.dtype.names if name not in fields]]
+
+
+def _sites_in_use(cpus: Array, cells: Array, tapes: Array) -> Array:
+    """Return a mask over the anchors' tapes."""
+    ends = np.zeros(len(tapes), np.int16)
+    ends[cells] = np.maximum(cpus["size"], cpus["remains_end"])
+    return np.arange(tapes.shape[2], dtype=np.int16) < ends[:, None]
+
+
+def store(population: Population) -> dict[str, Array]:
+    state, clock, cells = population.state, population.clock, population.occupied_cells()
+    slots = np.flatnonzero(population.genotypes["id"])
+    slots = slots[population.genotypes["id"][slots].argsort()]
+    new_slots = np.full(len(population.genotypes) + 1, NONE)  # The last entry serves NONE.
+    new_slots[slots] = np.arange(len(slots))
+    organisms, genotypes = state.organisms.copy(), population.genotypes[slots]
+    organisms["genotype"], genotypes["parent"] = (
+        new_slots[organisms["genotype"]],
+        new_slots[genotypes["parent"]],
+    )
+    anchors = state.cpus[cells, ANCHOR]
+    queue = np.arange(clock["eldest_first"], clock["eldest_end"])
+    return {
+        "clock": _without(np.array([clock]), _DERIVED_IN_CLOCK),
+        "organisms": _without(organisms, _DERIVED_IN_ORGANISM),
+        "genotypes": _without(genotypes, _DERIVED_IN_GENOTYPE),
+        "genomes": population.genome_blocks(slots),
+        "cpus": anchors,
+        "memory": state.tapes[:, ANCHOR][_sites_in_use(anchors, cells, state.tapes)],
+        "task_counts": state.task_counts[cells, ANCHOR:],
+        "stretches": state.cpus["time_used"][cells, AHEAD] - anchors["time_used"],
+        "vacancies": state.vacancies[: len(organisms) - len(cells)],
+        "eldest": state.eldest[queue % max(len(state.eldest), 1)],
+    }
+
+
+def restore(population: Population, saved: Saved) -> None:
+    """Fill a new, empty population."""
+    limits = dict.fromkeys(("now", "last_merit", "last_generation"), _FINITE)
+    counts = ("tick", "eldest_first", "next_id", "next_rank", "replication_count", "names_given")
+    limits |= dict.fromkeys(counts, _COUNT) | {"update": (-1, NEVER)}
+    clock = saved.take_records("clock", CLOCK, 1, limits, _DERIVED_IN_CLOCK)[0]
+    clock["free_slots"] = NONE
+    for name in CLOCK.names or ():
+        population.clock[name] = clock[name]
+    _restore_genotypes(population, saved)
+    _restore_cells(population, saved)
+    _restore_cpus(population, saved)
+    _index(population.state)
+
+
+def _restore_genotypes(population: Population, saved: Saved) -> None:
+    clock = population.clock
+    limits = {"length": (1, MAX_GENOME), "id": (1, clock["next_id"] - 1), "source": (0, DUPLICATED)}
+    genotypes = saved.take_records("genotypes", GENOTYPE, None, limits, _DERIVED_IN_GENOTYPE)
+    parents, count = genotypes["parent"], len(genotypes)
+    saved.require_within(parents, NONE, np.arange(count) - 1, "a genotype's parent")
+    genotypes["children"] = np.bincount(parents[parents != NONE], minlength=count)
+    bounds = block_addresses(genotypes["length"])
+    genotypes["address"] = bounds[:-1]
+    letters = (0, len(population.setup.instruction_set.instructions) - 1)
+    genomes = saved.take("genomes", "u1", (bounds[-1] // SIZE_CLASS, SIZE_CLASS), letters)
+    population.reserve_genotypes(count, genomes.size)
+    clock["slots_used"], clock["bytes_used"] = count, genomes.size
+    population.genotypes[:] = genotypes
+    population.state.genebank.genomes[: genomes.size] = genomes.ravel()
+
+
+def _restore_cells(population: Population, saved: Saved) -> None:
+    state, clock, genotypes = population.state, population.clock, population.genotypes
+    size = len(state.organisms)
+    limits = {
+        "genotype": (NONE, len(genotypes) - 1),
+        "due": (0, math.inf),
+        "merit": (0, math.inf),
+        "gestation_time": (0, NEVER),
+        "facing": (0, len(COMPASS) - 1),
+    }
+    organisms = state.organisms
+    organisms[:] = saved.take_records("organisms", ORGANISM, size, limits, _DERIVED_IN_ORGANISM)
+    cells, empty = population.occupied_cells(), np.flatnonzero(organisms["genotype"] == NONE)
+    vacancies = saved.take("vacancies", "i4", (len(empty),))
+    saved.require(
+        np.array_equal(np.sort(vacancies), empty), "the vacancies are not the empty cells"
+    )
+    saved.require(np.isinf(organisms["due"][empty]).all(), "an empty cell has something due")
+    state.vacancies[: len(empty)] = vacancies
+    organisms["vacancy"][vacancies] = np.arange(len(empty))
+
+    living = genotypes["living"] = np.bincount(
+        organisms["genotype"][cells], minlength=len(genotypes)
+    )
+    state.genebank.abundances[:] = np.bincount(living[living > 0], minlength=size + 2)
+    clock["living"], clock["top_abundance"] = len(cells), living.max(initial=0)
+    clock["total_generation"] = organisms["generation"][cells].sum()
+    clock["living_genotypes"] = np.count_nonzero(living)
+    clock["named_genotypes"] = np.count_nonzero(genotypes["name"][living > 0] != NONE)
+
+    clock["eldest_end"] = clock["eldest_first"]
+    if population.setup.config.BIRTH_METHOD == OLDEST_OF_ALL:
+        queue = saved.take("eldest", "i4", (None,), (NONE, size - 1))
+        population.reserve_eldest(len(queue) + 1)
+        ring = population.state.eldest
+        ring[(clock["eldest_first"] + np.arange(len(queue))) % len(ring)] = queue
+        clock["eldest_end"] += len(queue)
+
+
+def _restore_cpus(population: Population, saved: Saved) -> None:
+    cells = population.occupied_cells()
+    limits = {
+        "size": (1, MAX_MEMORY),
+        "genome_size": (1, MAX_GENOME),
+        "remains_end": (0, MAX_MEMORY),
+        "copied_label": (0, 4**MAX_LABEL - 1),
+        "stack_tops": (0, STACK_DEPTH - 1),
+        "active_stack": (0, 1),
+        "next_input": (0, INPUTS - 1),
+        "inputs_read": (0, INPUTS),
+        **dict.fromkeys(("true_copies_left", "gestation_start", "lifespan"), _COUNT),
+    }
+    cpus = saved.take_records("cpus", CPU, len(cells), limits)
+    saved.require_within(cpus["heads"], 0, cpus["size"][:, None] - 1, "a head")
+    saved.require_within(cpus["time_used"], cpus["gestation_start"], cpus["lifespan"] - 1, "an age")
+    longest = np.maximum(cpus["size"], cpus["remains_end"]).max(initial=0)
+    population.reserve_tape(int(longest) + 2 * WORD)
+    state = population.state
+    in_use = _sites_in_use(cpus, cells, state.tapes)
+    memory = saved.take("memory", "u1", (int(in_use.sum()),))
+    instructions = len(population.setup.instruction_set.instructions)
+    saved.require_within(memory & LETTER, 0, instructions - 1, "an instruction")
+    state.tapes[:, ANCHOR][in_use] = memory
+    state.cpus[cells, ANCHOR] = cpus
+    shape = (len(cells), 2, state.task_counts.shape[2])
+    state.task_counts[cells, ANCHOR:] = saved.take("task_counts", "i4", shape, _COUNT)
+
+    stretches = saved.take("stretches", "i8", (len(cells),), (1, LONGEST_STRETCH))
+    while len(cells):
+        state, outcomes = population.state, np.zeros(len(cells), np.uint8)
+        replay(state.rules, state.cpus, state.tapes, state.task_counts, cells, stretches, outcomes)
+        state.organisms["outcome"][cells] = outcomes
+        cells, stretches = cells[outcomes == OUT_OF_ROOM], stretches[outcomes == OUT_OF_ROOM]
+        if len(cells):
+            population.reserve_tape(3 * state.tapes.shape[2] // 2)
+
+
+@kernel
+def _index(state: State) -> None:
+    bank = state.genebank
+    for slot in range(state.clock.slots_used):
+        genotype = bank.genotypes[slot]
+        if genotype.living:
+            copy_letters(state.nursery, 0, bank.genomes, genotype.address, widen(genotype.length))
+            genotype.hash = hash_genome(state.nursery, widen(genotype.length))
+            link(bank, slot)
+    build_agenda(state.agenda, state.organisms)

@@ -1,0 +1,182 @@
+"""Avida under the World contract. Step N is the state after Avida's update N."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from alifelab.core.checkpoint import Saved
+from alifelab.core.errors import AlifelabError, log
+from alifelab.core.kernels import Array
+from alifelab.core.run import Recipe
+from alifelab.core.settings import validated
+from alifelab.core.world import Row, World
+from alifelab.worlds.avida import drawing
+from alifelab.worlds.avida.cpu.tape import LETTER
+from alifelab.worlds.avida.events import Inject
+from alifelab.worlds.avida.experiment import Experiment, check_action
+from alifelab.worlds.avida.formats.folder import read_experiment, read_setup
+from alifelab.worlds.avida.formats.lines import Folder
+from alifelab.worlds.avida.genome import Genome, sequence_in
+from alifelab.worlds.avida.population import storage, transfer
+from alifelab.worlds.avida.population.population import Population
+from alifelab.worlds.avida.population.state import LAST_GESTATION, NONE
+from alifelab.worlds.avida.setup import decode
+from alifelab.worlds.avida.simulation import EXITED, EXTINCT, Simulation
+
+if TYPE_CHECKING:
+    import polars
+
+
+class AvidaWorld(World[Experiment]):
+    kind = "avida"
+    settings_type = Experiment
+    colourings = drawing.COLOURINGS
+    headline = ("update", "generation", "fitness", "tasks_found")
+
+    def _start(self) -> None:
+        self._simulation = Simulation(self.settings, self.seed, self.output)
+        self._simulation.step(1)
+
+    @property
+    def _population(self) -> Population:
+        return self._simulation.population
+
+    def _advance(self, steps: int) -> int:
+        simulation, first = self._simulation, int(self._population.clock["tick"])
+        if simulation.ended == EXITED:
+            log.info(f"Going on past the Exit event at update {simulation.update}, as asked.")
+        simulation.ended, simulation.data = None, self.output
+        simulation.step(steps)
+        return int(simulation.clock["tick"]) - first
+
+    @property
+    def ended(self) -> str | None:
+        if self._simulation.ended == EXITED and self.follows_plan:
+            return EXITED
+        return None if self._population.clock["living"] else EXTINCT
+
+    def planned_steps(self) -> int | None:
+        simulation = self._simulation
+        last = simulation.update if simulation.ended else simulation.last_update()
+        return (
+            None
+            if last is None
+            else self.steps + max(last - simulation.update, not simulation.ended)
+        )
+
+    def _statistics(self) -> Row:
+        census, clock = self._population.census(), self._population.clock
+        means = ("generation", "fitness", "merit", "gestation_time", "genome_size")
+        performers = zip(self.settings.tasks, census.performers, strict=True)
+        return {
+            "update": int(clock["update"]),
+            "organisms": census.organisms,
+            "genotypes": census.genotypes,
+            **{name: census.mean(name) for name in means},
+            "births": int(clock["births"]),
+            "dominant_abundance": int(clock["top_abundance"]),
+            "tasks_found": sum(count > 0 for count in census.performers),
+            **{f"task_{task}": count for task, count in performers},
+        }
+
+    def _draw(self, colouring: str) -> Array:
+        return drawing.draw(self._population, colouring)
+
+    def _describe(self, x: int, y: int) -> dict[str, Any] | None:
+        config = self.settings.config
+        if x >= config.WORLD_X or y >= config.WORLD_Y:
+            return None
+        cell = y * config.WORLD_X + x
+        if self._population.state.organisms["genotype"][cell] == NONE:
+            return {"cell": cell, "x": x, "y": y, "occupied": False}
+        row = {
+            name: np.asarray(column).item()
+            for name, column in self._columns(np.array([cell])).items()
+        }
+        cpu, tape = self._population.present_cpu(cell)
+        return row | {
+            "occupied": True,
+            "memory": decode((tape & LETTER).tobytes()),
+            "heads": dict(zip(("ip", "read", "write", "flow"), cpu["heads"].tolist(), strict=True)),
+            "registers": dict(zip(("ax", "bx", "cx"), cpu["registers"].tolist(), strict=True)),
+        }
+
+    def _state(self) -> dict[str, Array]:
+        simulation = self._simulation
+        if simulation.clock["in_update"] or simulation.clock["waiting"]:
+            raise AlifelabError("this world was interrupted within an update; step it once more")
+        return storage.store(self._population) | {
+            "event_times": simulation.timetable.next_times,
+            "event_flags": np.array([simulation.realign, simulation.ended == EXITED]),
+        }
+
+    def _restore(self, saved: Saved) -> None:
+        simulation = self._simulation = Simulation(
+            self.settings, self.seed, self.output, begin=False
+        )
+        storage.restore(simulation.population, saved)
+        shape, limits = (len(self.settings.events),), (-math.inf, math.inf)
+        simulation.timetable.next_times = saved.take("event_times", "f8", shape, limits)
+        simulation.realign, exited = saved.take("event_flags", "?", (2,)).tolist()
+        simulation.ended = EXITED if exited else None
+
+    def _retune(self, settings: Experiment) -> None:
+        if settings.tasks != self.settings.tasks:
+            raise AlifelabError("a running world can change its rewards, but not its tasks")
+        if (settings.config, settings.reactions) != (self.settings.config, self.settings.reactions):
+            self._population.restart(settings)
+
+    def _reseed(self, seed: int) -> None:
+        self._population.restart(self.settings, seed)
+
+    def population(self) -> "polars.DataFrame":
+        """A row for each organism. Its tasks are those of its last gestation, or its parent's."""
+        import polars
+
+        return polars.DataFrame(self._columns(self._population.occupied_cells()))
+
+    def _columns(self, cells: Array) -> dict[str, Any]:
+        population = self._population
+        organisms, width = population.state.organisms[cells], self.settings.config.WORLD_X
+        performed = population.state.task_counts[cells, LAST_GESTATION]
+        copied = ("merit", "fitness", "gestation_time", "generation", "lineage_label")
+        return {
+            "cell": cells,
+            "x": cells % width,
+            "y": cells // width,
+            "genotype": population.genotypes["id"][organisms["genotype"]],
+            "sequence": population.sequences(organisms["genotype"]),
+            **{name: organisms[name] for name in copied},
+            "age": population.clock["tick"] - organisms["born"],
+            **{f"task_{task}": performed[:, i] for i, task in enumerate(self.settings.tasks)},
+        }
+
+    def dominant(self) -> Genome:
+        """The genome that most organisms have."""
+        if not self._population.clock["living"]:
+            raise AlifelabError(EXTINCT)
+        (sequence,) = self._population.sequences(np.array([self._population.dominant()]))
+        return Genome(sequence, self.settings.instruction_set)
+
+    def inject(self, genome: Genome | str, cell: int = 0, *, lineage_label: int = 0) -> None:
+        """Put an organism in a cell, as the Inject action does."""
+        sequence = sequence_in(genome, self.settings.instruction_set)
+        given = {"cell_start": cell, "cell_end": cell + 1, "lineage_label": lineage_label}
+        action = validated(Inject, {"sequence": sequence, **given})
+        check_action(action, self.settings)
+        transfer.inject(self._population, action)
+
+
+def read_folder(path: Path, changes: dict[str, Any]) -> Recipe:
+    """Changes that are named as in avida.cfg act as `-set` does, so they can choose files."""
+    overrides = {
+        name: str(changes.pop(name)) for name in list(changes) if name.isupper() and "." not in name
+    }
+    folder, name = (
+        (Folder(path), "avida.cfg") if path.is_dir() else (Folder(path.parent), path.name)
+    )
+    setup = read_setup(folder, name, overrides)
+    seed = setup.config.RANDOM_SEED
+    return Recipe(AvidaWorld, read_experiment(folder, setup), seed if seed >= 0 else None)

@@ -1,0 +1,53 @@
+"""What each world's folder offers, as its catalogue.toml says. This imports no world.
+
+[worlds]      kind = "module:Class"
+[readers]     ".suffix" or "file name in a folder" = "module:function"
+[presets."family/name"]
+description = "..."
+world = "kind", with a table of `settings`; or file = "a path that a reader takes"
+"""
+
+import functools
+import pkgutil
+import tomllib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class Preset(NamedTuple):
+    description: str
+    world: str
+    settings: dict[str, Any]
+    file: Path | None
+
+
+@functools.cache
+def _catalogues() -> dict[Path, dict[str, Any]]:
+    paths = sorted(Path(__file__).parent.glob("*/catalogue.toml"))
+    return {path.parent: tomllib.loads(path.read_text("utf-8")) for path in paths}
+
+
+def presets() -> dict[str, Preset]:
+    return {
+        name: Preset(
+            entry["description"],
+            entry.get("world", ""),
+            entry.get("settings", {}),
+            folder / entry["file"] if "file" in entry else None,
+        )
+        for folder, catalogue in _catalogues().items()
+        for name, entry in catalogue["presets"].items()
+    }
+
+
+def offered(section: str) -> dict[str, str]:
+    """Return the entries under `worlds` or `readers`, with their full import paths."""
+    return {
+        name: f"{__package__}.{folder.name}.{target}"
+        for folder, catalogue in _catalogues().items()
+        for name, target in catalogue.get(section, {}).items()
+    }
+
+
+def imported(section: str, name: str) -> Any:
+    return pkgutil.resolve_name(offered(section)[name])
