@@ -67,7 +67,7 @@ def avida(
     ] = False,
     version: Annotated[bool, _version_option("-version", "--version")] = False,
 ) -> None:
-    """Run the Avida files in this folder; without any, the default experiment."""
+    """Run the Avida files here, or the default experiment."""
     from alifelab.cli import avida_command
 
     if generate_config:

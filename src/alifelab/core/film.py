@@ -8,14 +8,18 @@ import numpy as np
 from alifelab.core.pictures import BACKGROUND, DISPLAY_SIDE
 
 FRAMES_PER_SECOND = 20
-MAX_FRAMES = 600  # A longer film is thinned evenly; a GIF is held in memory as it is made.
+MAX_FRAMES = 600  # A GIF is held in memory as it is made.
+
+
+def frame_interval(wanted: int, steps: int) -> int:
+    """Double the steps between frames as often as it takes to stay within MAX_FRAMES."""
+    return wanted << (steps // (wanted * MAX_FRAMES)).bit_length()
 
 
 def write_film(frames: list[Path], path: Path, kind: str) -> None:
     """Frames are fitted to the last one's shape, since some worlds grow."""
     from PIL import Image, ImageOps
 
-    frames = frames[:: -math.ceil(len(frames) / MAX_FRAMES)][::-1]
     with Image.open(frames[-1]) as last:
         shrink = max(max(last.size) / (2 * DISPLAY_SIDE), 1)
         # Video codecs want even sides.

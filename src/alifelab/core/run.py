@@ -14,7 +14,7 @@ from pydantic import Field
 
 from alifelab.core.errors import AlifelabError
 from alifelab.core.files import replacing
-from alifelab.core.film import write_film
+from alifelab.core.film import frame_interval, write_film
 from alifelab.core.kernels import Array
 from alifelab.core.output import Mark, OutputFolder
 from alifelab.core.pacing import StopRequest, bursts
@@ -104,7 +104,7 @@ class Run:
         title = "This run's settings. `alifelab run` repeats it from this file."
         output.write(SETTINGS, [settings_text(world.kind, world.settings, world.seed, title)])
         if plan.film and not plan.frame_every:
-            steps = plan.steps or world.planned_steps() or 0
+            steps = plan.steps or world.planned_steps() or world.settings.stats_every * USUAL_FRAMES
             plan = plan.model_copy(update={"frame_every": max(steps // USUAL_FRAMES, 1)})
         run = cls(world, output, plan)
         run._save_checkpoint()
@@ -130,10 +130,11 @@ class Run:
 
         `report` is called often, and told whether this is the last time.
         """
-        world, frame_every = self.world, self.plan.frame_every if self.plan.film else None
+        world = self.world
         checkpoint_due = time.monotonic() + self.plan.checkpoint_every
         with StopRequest() as stop:
             for burst in bursts():
+                frame_every = self._frame_interval()
                 if frame_every and world.steps % frame_every == 0:
                     self._save_frame(f"{world.steps}.png")
                 left = math.inf if self.target is None else self.target - world.steps
@@ -154,6 +155,10 @@ class Run:
         if finished and self.plan.film:
             self._make_film(self.plan.film)
         return 0 if finished else stop.signal
+
+    def _frame_interval(self) -> int:
+        """0 if there is no film."""
+        return frame_interval(self.plan.frame_every or 1, self.world.steps) if self.plan.film else 0
 
     def _csv(self, rows: Array) -> str:
         columns = [
@@ -189,7 +194,7 @@ class Run:
             self.output.write(name, [content])
 
     def _make_film(self, kind: str) -> None:
-        steps = range(0, self.world.steps, self.plan.frame_every or 1)
+        steps = range(0, self.world.steps, self._frame_interval())
         frames = [self.output.path / FRAMES / f"{step}.png" for step in steps]
         frames = [*filter(Path.exists, frames), self.output.path / "final.png"]
         write_film(frames, self.output.claim(f"film.{kind}"), kind)
