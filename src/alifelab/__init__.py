@@ -9,16 +9,18 @@ if TYPE_CHECKING:
     from alifelab import avida
     from alifelab.core.errors import AlifelabError
     from alifelab.core.world import World
+    from alifelab.genetics.search import evolve
     from alifelab.worlds.catalogue import presets
     from alifelab.worlds.sources import load
 
-__all__ = ["AlifelabError", "World", "avida", "load", "presets"]
+__all__ = ["AlifelabError", "World", "avida", "evolve", "load", "presets"]
 
 # Imported on first use, so that the command starts quickly.
 _HOMES = {
     "AlifelabError": "core.errors:AlifelabError",
     "World": "core.world:World",
     "avida": "avida",
+    "evolve": "genetics.search:evolve",
     "load": "worlds.sources:load",
     "presets": "worlds.catalogue:presets",
 }

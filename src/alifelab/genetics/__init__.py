@@ -1,0 +1,1 @@
+"""The standard genetic algorithm, as operators that kernels can call and as `evolve`."""
