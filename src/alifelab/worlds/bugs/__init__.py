@@ -1,0 +1,1 @@
+"""Bugs whose genes weight their turns, after Michael Palmiter's Simulated Evolution."""

@@ -1,0 +1,156 @@
+"""Bugs under the World contract. In a step, food falls and then every bug moves once."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from alifelab.core.checkpoint import Saved
+from alifelab.core.kernels import Array
+from alifelab.core.machine import WORD
+from alifelab.core.streams import first_state
+from alifelab.core.world import Row, World
+from alifelab.worlds.bugs import drawing, engine
+from alifelab.worlds.bugs.engine import BUG, DIRECTION_BITS, DIRECTION_MASK, LEDGER, RULES, TURNS
+from alifelab.worlds.bugs.habits import CRUISER, HABITS, TWIRLER, habits, roaming, turn_chances
+from alifelab.worlds.bugs.settings import MAX_ENERGY, MAX_GENE, BugsSettings
+
+if TYPE_CHECKING:
+    import polars
+
+_SAVED_FIELDS = ["path", "born", "generation", "energy", "x", "y", "genes"]
+
+
+class BugsWorld(World[BugsSettings]):
+    kind = "bugs"
+    settings_type = BugsSettings
+    colourings = drawing.COLOURINGS
+    headline = ("bugs", "cruisers", "twirlers", "generation")
+
+    def _start(self) -> None:
+        settings, random = self.settings, np.random.default_rng([self.seed, 1])
+        bugs = np.zeros(settings.first_bugs, BUG)
+        for field, bound in (("x", settings.width), ("y", settings.height), ("path", TURNS)):
+            bugs[field] = random.integers(bound, size=len(bugs))
+        bugs["genes"], bugs["energy"] = settings.first_genes, settings.split_energy // 2
+        food = random.random((settings.height, settings.width), np.float32) < settings.first_food
+        self._settle(bugs, food, first_state(self.seed))
+
+    def _settle(self, bugs: Array, food: Array, rng: np.uint64) -> None:
+        bugs["wheel"] = engine.wheels(bugs["genes"])
+        self._slots = np.zeros(self.settings.max_bugs, BUG)  # Unused pages take no memory.
+        self._slots[: len(bugs)] = bugs
+        self._food = engine.packed(food)
+        self._ledger = np.array([(rng, self.steps, len(bugs), np.count_nonzero(food))], LEDGER)[0]
+        self._retune(self.settings)
+
+    @property
+    def _bugs(self) -> Array:
+        return self._slots[: self._ledger["living"]]
+
+    def _crumbs(self) -> Array:
+        return engine.unpacked(self._food, self.settings.width, self.settings.height)
+
+    def _advance(self, steps: int) -> int:
+        return engine.advance(self._ledger, self._rules, self._slots, self._food, steps)
+
+    @property
+    def ended(self) -> str | None:
+        return None if self._ledger["living"] else "every bug has starved"
+
+    def planned_steps(self) -> int:
+        return 100_000
+
+    def _in_garden(self, x: Array, y: Array) -> Array:
+        settings = self.settings
+        across, down = np.int32(x) - settings.width // 2, np.int32(y) - settings.height // 2
+        return engine.in_garden(across, down, settings.garden_radius)
+
+    def _statistics(self) -> Row:
+        bugs = self._bugs
+        kinds, inside = habits(bugs["genes"]), self._in_garden(bugs["x"], bugs["y"])
+        count = max(len(bugs), 1)
+        return {
+            "bugs": len(bugs),
+            "cruisers": int(np.sum(kinds == CRUISER)),
+            "twirlers": int(np.sum(kinds == TWIRLER)),
+            "straight_chance": float(turn_chances(bugs["genes"])[:, 0].sum() / count),
+            "generation": float(bugs["generation"].sum() / count),
+            "energy": float(bugs["energy"].sum() / count),
+            "food": int(self._ledger["food"]),
+            "garden_bugs": int(inside.sum()),
+            "garden_twirlers": int(np.sum(kinds[inside] == TWIRLER)),
+        }
+
+    def _draw(self, colouring: str) -> Array:
+        food = self._crumbs()
+        y, x = np.indices(food.shape, sparse=True)
+        garden = self._in_garden(x, y)
+        return drawing.draw(self.settings, self._bugs, food, garden, self.steps, colouring)
+
+    def _describe(self, x: int, y: int) -> dict[str, Any] | None:
+        width, height, bugs = self.settings.width, self.settings.height, self._bugs
+        if x >= width or y >= height:
+            return None
+        covering = ((bugs["x"] - x + 1) % width <= 2) & ((bugs["y"] - y + 1) % height <= 2)
+        columns = self._columns(bugs[covering])
+        rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+        return {
+            "x": x,
+            "y": y,
+            "food": bool(self._crumbs()[y, x]),
+            "garden": bool(self._in_garden(x, y)),
+            "bugs": [dict(zip(columns, row, strict=True)) for row in rows],
+        }
+
+    def population(self) -> "polars.DataFrame":
+        """A row for each bug."""
+        import polars
+
+        return polars.DataFrame(self._columns(self._bugs))
+
+    def _columns(self, bugs: Array) -> dict[str, Array]:
+        genes = bugs["genes"].astype(int)
+        return {
+            **{name: bugs[name].astype(int) for name in ("x", "y", "energy", "generation")},
+            "age": self.steps - bugs["born"],
+            "direction": bugs["path"] & DIRECTION_MASK,
+            "in_garden": self._in_garden(bugs["x"], bugs["y"]),
+            "habit": np.array(HABITS)[habits(genes)],
+            "roaming": roaming(genes),
+            "genes": genes,
+            "turn_chances": turn_chances(genes),
+        }
+
+    def _state(self) -> dict[str, Array]:
+        return {
+            "bugs": self._bugs[_SAVED_FIELDS],
+            "food": self._food[:-WORD],
+            "rng": np.array([self._ledger["rng"]]),
+        }
+
+    def _restore(self, saved: Saved) -> None:
+        width, height = self.settings.width, self.settings.height
+        limits = {
+            "path": (0, engine.PATH_MASK),
+            "born": (0, self.steps),
+            "generation": (0, self.steps),
+            "energy": (1, MAX_ENERGY),
+            "x": (0, width - 1),
+            "y": (0, height - 1),
+            "genes": (0, MAX_GENE),
+        }
+        bugs = saved.take_records("bugs", BUG, None, limits, derived=["wheel", "may_eat"])
+        saved.require(len(bugs) <= self.settings.max_bugs, "there are too many bugs")
+        for back in range(engine.REMEMBERED_MOVES):
+            directions = bugs["path"] >> DIRECTION_BITS * back & DIRECTION_MASK
+            saved.require_within(directions, 0, TURNS - 1, "bugs.path")
+        packed = saved.take("food", "u1", ((width * height + 7) // 8,))
+        food = engine.unpacked(packed, width, height)
+        self._settle(bugs, food, saved.take("rng", "u8", (1,))[0])
+
+    def _retune(self, settings: BugsSettings) -> None:
+        values = tuple(getattr(settings, name) for name in RULES.names or ())
+        self._rules = np.array([values], RULES)[0]
+
+    def _reseed(self, seed: int) -> None:
+        self._ledger["rng"] = first_state(seed)
