@@ -3,15 +3,15 @@
 import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
 from alifelab.core.settings import Settings
 
-Label = Annotated[int, Field(ge=-(2**30), lt=2**30)]
-Whole = Annotated[int, Field(gt=-(2**62), lt=2**62)]
+MAX_LINEAGE_LABEL = 2**30 - 1
+Label = Annotated[int, Field(ge=-MAX_LINEAGE_LABEL, le=MAX_LINEAGE_LABEL)]
 Trigger = Literal["immediate", "update", "generation", "births"]
 ReportName = Literal["average", "count", "dominant", "resource", "tasks", "time"]
 
@@ -27,30 +27,10 @@ class Inject(Settings):
     realigns_events: bool = False
 
 
-class SavedGenotype(NamedTuple):
-    """A row of a .spop file."""
-
-    id: int
-    parent: int
-    sequence: str
-    duplicated: bool
-    merit: float
-    gestation_time: float
-    generation_born: Whole
-    update_born: Whole
-    update_extinct: Whole
-    depth: Whole
-    cells: tuple[int, ...]
-    gestation_offsets: tuple[int, ...]
-    lineage_labels: tuple[Label, ...]
-
-
 class LoadPopulation(Settings):
     kind: Literal["load"] = "load"
     file: str
-    genotypes: tuple[SavedGenotype, ...] | None = Field(
-        None, description="None if this run saves it"
-    )
+    content: str | None = Field(None, description="The file's text; None if this run saves it")
     update: int = Field(-1, lt=2**31, description="If not negative, the run continues from it")
     cell_offset: int = 0
     lineage_offset: Label = 0

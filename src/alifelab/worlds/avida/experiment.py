@@ -16,10 +16,10 @@ from alifelab.worlds.avida.events import (
     Inject,
     LoadPopulation,
     Print,
-    SavedGenotype,
     SavePopulation,
 )
 from alifelab.worlds.avida.formats.lines import blame
+from alifelab.worlds.avida.formats.spop import SavedGenotype, read_population
 from alifelab.worlds.avida.setup import Setup
 
 
@@ -45,18 +45,19 @@ def check_action(action: Action, setup: Setup) -> None:
         check_inside(f"{action.name}-N.spop")
     elif isinstance(action, Print) and check_inside(action.file) in OWN_FILES:
         raise AlifelabError(f"the name {action.file} is taken by a file that every run writes")
-    elif isinstance(action, LoadPopulation) and action.genotypes is not None:
-        with blame(PurePath(action.file).name):
-            check_population(action.genotypes, action.cell_offset, setup)
+    elif isinstance(action, LoadPopulation) and action.content is not None:
+        genotypes_to_load(action, action.content, setup)
 
 
-def check_population(genotypes: Sequence[SavedGenotype], cell_offset: int, setup: Setup) -> None:
-    for genotype in genotypes:
-        setup.instruction_set.check(genotype.sequence)
-    cells = [cell + cell_offset for genotype in genotypes for cell in genotype.cells]
-    _check_cells(cells, setup)
-    if len(set(cells)) < len(cells):
-        raise AlifelabError("the population has two organisms in one cell")
+def genotypes_to_load(action: LoadPopulation, text: str, setup: Setup) -> Sequence[SavedGenotype]:
+    name = PurePath(action.file).name
+    genotypes = read_population(text, name, setup.instruction_set)
+    cells = [cell + action.cell_offset for genotype in genotypes for cell in genotype.cells]
+    with blame(name):
+        _check_cells(cells, setup)
+        if len(set(cells)) < len(cells):
+            raise AlifelabError("the population has two organisms in one cell")
+    return genotypes
 
 
 def _check_cells(cells: list[int], setup: Setup) -> None:

@@ -4,6 +4,7 @@ import math
 
 from alifelab import __version__
 from alifelab.core.errors import AlifelabError
+from alifelab.core.files import read_text
 from alifelab.core.output import OutputFolder
 from alifelab.worlds.avida.events import (
     Action,
@@ -15,9 +16,8 @@ from alifelab.worlds.avida.events import (
     Timetable,
     Trigger,
 )
-from alifelab.worlds.avida.experiment import Experiment, check_population
-from alifelab.worlds.avida.formats.lines import Folder
-from alifelab.worlds.avida.formats.spop import population_text, read_population
+from alifelab.worlds.avida.experiment import Experiment, genotypes_to_load
+from alifelab.worlds.avida.formats.spop import population_text
 from alifelab.worlds.avida.formats.tables import header, row
 from alifelab.worlds.avida.population import transfer
 from alifelab.worlds.avida.population.population import Census, Population
@@ -115,13 +115,12 @@ class Simulation:
                 self.data.write(name, population_text(saved, self.stamp))
 
     def _load(self, action: LoadPopulation) -> None:
-        genotypes = action.genotypes
+        text = action.content
         if self.data and self.data.has_written(action.file):
-            folder, instruction_set = Folder(self.data.path), self.experiment.instruction_set
-            genotypes = read_population(folder, action.file, instruction_set)
-            check_population(genotypes, action.cell_offset, self.experiment)
-        if genotypes is None:
+            text = read_text(self.data.path / action.file)
+        if text is None:
             raise AlifelabError(f"LoadPopulation needs {action.file}, which has not been saved")
+        genotypes = genotypes_to_load(action, text, self.experiment)
         if action.update >= 0:
             self.clock["update"] = action.update
         transfer.load(self.population, action, genotypes)

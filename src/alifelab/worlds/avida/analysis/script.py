@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from alifelab.core.errors import AlifelabError, hint
+from alifelab.core.files import read_text
 from alifelab.core.output import OutputFolder
 from alifelab.worlds.avida.analysis.columns import STORED, SYNONYMS, Column, Genotype, find_column
 from alifelab.worlds.avida.cpu.trial import TRIAL, run_trials
@@ -54,7 +55,8 @@ class Analysis:
         return lambda: self.batch.extend(self._read(words[0]))
 
     def _read(self, file: str) -> Iterator[Genotype]:
-        for index, (line, fields) in enumerate(genotype_rows(self.folder.read(file), file)):
+        text = read_text(self.folder.find(file))
+        for index, (line, fields) in enumerate(genotype_rows(text, file)):
             genotype = dict(self.blank)
             with blame(line):
                 read_sequence(fields, self.setup.instruction_set)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, get_args
 
 from alifelab.core.errors import AlifelabError, hint
+from alifelab.core.files import read_text
 from alifelab.worlds.avida.events import (
     Action,
     Event,
@@ -21,7 +22,6 @@ from alifelab.worlds.avida.events import (
 from alifelab.worlds.avida.experiment import check_action
 from alifelab.worlds.avida.formats.lines import Folder, Line, blame, options, real, whole
 from alifelab.worlds.avida.formats.organism_file import check_set_name, read_organism
-from alifelab.worlds.avida.formats.spop import read_population
 from alifelab.worlds.avida.setup import Setup
 
 _TRIGGERS: dict[str, Trigger] = {
@@ -146,9 +146,8 @@ class _ActionParser:
         )
         may_be_saved = self.saves and re.fullmatch(r"[^.].*-[0-9]+\.spop", in_output)
         if may_be_saved and not self.folder.find(name).exists():
-            return LoadPopulation(file=in_output, genotypes=None, **given)
-        genotypes = read_population(self.folder, name, self.setup.instruction_set)
-        return LoadPopulation(file=in_output, genotypes=genotypes, **given)
+            return LoadPopulation(file=in_output, **given)
+        return LoadPopulation(file=in_output, content=read_text(self.folder.find(name)), **given)
 
     def _save(self, words: list[str]) -> SavePopulation:
         supported = ("filename", "save_historic", *_SAVE_SWITCHES)

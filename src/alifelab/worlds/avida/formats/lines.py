@@ -20,7 +20,7 @@ MAX_DEFINITION = 4096  # characters
 
 _WHOLE = re.compile(r"[-+]?[0-9]{1,18}(\.0*)?")
 _REAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
-_VALUE_DIRECTIVES = ("#filetype", "#format", "#inst_set", "#hw_type")
+_VALUE_DIRECTIVES = ("#inst_set", "#hw_type")
 
 
 class Line(NamedTuple):

@@ -1,13 +1,14 @@
 """.spop files: a population and its ancestors, one genotype a row."""
 
+import functools
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from alifelab.core.errors import AlifelabError
 from alifelab.worlds.avida.config import MAX_CELLS
-from alifelab.worlds.avida.events import SavedGenotype
+from alifelab.worlds.avida.events import MAX_LINEAGE_LABEL
 from alifelab.worlds.avida.formats.instruction_file import check_hardware
-from alifelab.worlds.avida.formats.lines import Folder, blame, real, whole
+from alifelab.worlds.avida.formats.lines import blame, real, whole
 from alifelab.worlds.avida.formats.organism_file import check_set_name
 from alifelab.worlds.avida.formats.tables import format_line, genotype_rows, header
 from alifelab.worlds.avida.setup import InstructionSet
@@ -37,6 +38,22 @@ COLUMNS = {
 _GENOTYPE_FIELDS = "%d %s %s %s %d %d %d %g %g %g %d %d %d %d %d %s %s "
 
 
+class SavedGenotype(NamedTuple):
+    id: int
+    parent: int
+    sequence: str
+    duplicated: bool
+    merit: float
+    gestation_time: float
+    generation_born: int
+    update_born: int
+    update_extinct: int
+    depth: int
+    cells: tuple[int, ...]
+    gestation_offsets: tuple[int, ...]
+    lineage_labels: tuple[int, ...]
+
+
 def population_text(columns: Mapping[str, Iterable[Any]], stamp: str) -> Iterator[str]:
     """The last three columns cover the living genotypes, which come first."""
     yield format_line(COLUMNS) + header("Structured Population Save", stamp, COLUMNS.values())
@@ -46,12 +63,13 @@ def population_text(columns: Mapping[str, Iterable[Any]], stamp: str) -> Iterato
         yield _GENOTYPE_FIELDS % fields + next(endings, "\n")
 
 
+@functools.lru_cache(maxsize=1)  # A file is read to check it, and then again to load it.
 def read_population(
-    folder: Folder, name: str, instruction_set: InstructionSet
+    text: str, name: str, instruction_set: InstructionSet
 ) -> tuple[SavedGenotype, ...]:
     genotypes: dict[int, SavedGenotype] = {}
     placed = 0
-    for line, fields in genotype_rows(folder.read(name), name):
+    for line, fields in genotype_rows(text, name):
         with blame(line):
             genotype = _genotype(fields, instruction_set, placed)
             if genotypes.setdefault(genotype.id, genotype) is not genotype:
@@ -91,6 +109,9 @@ def _genotype(
     count = number("num_units", fields.get("num_cpus", ""))
     if not 0 <= count <= MAX_CELLS - placed:
         raise AlifelabError(f"{count} organisms do not fit in any world")
+    labels = numbers("lineage")
+    if max(map(abs, labels), default=0) > MAX_LINEAGE_LABEL:
+        raise AlifelabError(f"lineage labels go up to {MAX_LINEAGE_LABEL}")
     parents = fields.get("parents", fields.get("parent_id", "(none)"))
     return SavedGenotype(
         id=number("id", ""),
@@ -106,5 +127,5 @@ def _genotype(
         # A file without cells fills the world from the start.
         cells=numbers("cells") or tuple(range(placed, placed + count)),
         gestation_offsets=numbers("gest_offset"),
-        lineage_labels=numbers("lineage"),
+        lineage_labels=labels,
     )

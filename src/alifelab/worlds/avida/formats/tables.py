@@ -1,9 +1,10 @@
 """The headers and rows of Avida's data files."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from alifelab.core.errors import AlifelabError
-from alifelab.worlds.avida.formats.lines import Document, Line
+from alifelab.worlds.avida.formats.lines import Line
 
 Value = int | float | str
 
@@ -22,13 +23,17 @@ def row(values: Iterable[Value]) -> str:
     return "".join([f"{v:g} " if isinstance(v, float) else f"{v} " for v in values]) + "\n"
 
 
-def genotype_rows(document: Document, name: str) -> Iterator[tuple[Line, dict[str, str]]]:
+def genotype_rows(text: str, name: str) -> Iterator[tuple[Line, dict[str, str]]]:
     """Yield each row of a file with a #format line, by column name. Rows may end early."""
-    if "format" not in document.directives:
+    declared = re.search(r"(?m)^#format\s([^#\n]*)", text)
+    if not declared:
         raise AlifelabError(f"{name} has no #format line to name its columns")
-    columns = document.directives["format"].text.split()
-    for line in document.lines:
-        fields = line.text.split()
+    columns = declared[1].split()
+    for number, whole_line in enumerate(text.split("\n"), 1):
+        line, fields = Line("", name, number), whole_line.partition("#")[0].split()
+        if whole_line.startswith(("#include", "#import")):
+            raise AlifelabError(f"{line.place}: includes are not supported in a file of genotypes")
         if len(fields) > len(columns):
             raise AlifelabError(f"{line.place}: {len(fields)} fields, for {len(columns)} columns")
-        yield line, dict(zip(columns, fields, strict=False))
+        if fields:
+            yield line, dict(zip(columns, fields, strict=False))

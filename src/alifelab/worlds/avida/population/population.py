@@ -118,7 +118,9 @@ class Population:
         """Add organisms (ARRIVAL) of the given genotypes (FOUNDER, with one sequence each)."""
         letters, bounds = pack(sequences)
         longest = int(np.diff(bounds)[arrivals["founder"]].max(initial=0))
-        self.reserve_tape(longest + 2 * WORD)
+        # Room to allocate as well, since growing the tapes later means copying them.
+        allocated = min(int(longest * (1 + self.setup.config.OFFSPRING_SIZE_RANGE)), MAX_GENOME)
+        self.reserve_tape(allocated + 2 * WORD)
         self.reserve_genotypes(len(founders), len(letters) + SIZE_CLASS * len(founders))
         if self.setup.config.BIRTH_METHOD == OLDEST_OF_ALL:
             self.reserve_eldest(len(arrivals))

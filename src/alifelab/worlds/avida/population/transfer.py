@@ -8,7 +8,8 @@ import numpy as np
 
 from alifelab.core.kernels import Array
 from alifelab.worlds.avida.cpu.trial import run_trials
-from alifelab.worlds.avida.events import Inject, LoadPopulation, SavedGenotype
+from alifelab.worlds.avida.events import Inject, LoadPopulation
+from alifelab.worlds.avida.formats.spop import SavedGenotype
 from alifelab.worlds.avida.population.arrivals import ARRIVAL, FOUNDER
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.state import DUPLICATED, INJECTED, NONE
