@@ -1,0 +1,164 @@
+"""The bots under the World contract. A step is one sweep of all the bots."""
+
+from array import array
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from alifelab.core.checkpoint import Saved
+from alifelab.core.errors import AlifelabError
+from alifelab.core.kernels import Array
+from alifelab.core.streams import first_state
+from alifelab.core.world import Row, World
+from alifelab.worlds.bots import drawing, engine
+from alifelab.worlds.bots.settings import GENE_VALUES, BotSettings
+from alifelab.worlds.bots.state import (
+    BOT,
+    BOT_RECORD,
+    CLOCK,
+    CONTENTS,
+    COUNTS,
+    DIRECTIONS,
+    EMPTY,
+    FOOD,
+    GENES,
+    POISON,
+    UNCAPPED,
+    WALL,
+    rules_of,
+    walled_field,
+)
+
+if TYPE_CHECKING:
+    import polars
+
+
+class BotsWorld(World[BotSettings]):
+    kind = "bots"
+    settings_type = BotSettings
+    colourings = drawing.COLOURINGS
+    headline = ("generation", "alive", "best_lifetime")
+
+    def _start(self) -> None:
+        settings = self.settings
+        self._adopt(walled_field(settings), np.zeros(settings.bots, BOT_RECORD), np.zeros(1, CLOCK))
+        self._lifetimes = array("q")
+        self._reseed(self.seed)
+        given = np.array(settings.first_genes, np.int64)
+        engine.found(self._field.ravel(), self._bots, self._clock, self._rules, given)
+
+    def _adopt(self, field: Array, bots: Array, clock: Array) -> None:
+        self._field, self._bots, self._clock = field, bots, clock
+        self._parents = np.zeros(self.settings.survivors, BOT_RECORD)
+        clock["food"], clock["poison"] = np.sum(field == FOOD), np.sum(field == POISON)
+        self._retune(self.settings)
+
+    @property
+    def _living(self) -> Array:
+        return self._bots[: self._clock["alive"][0]]
+
+    def _advance(self, steps: int) -> int:
+        lifetimes = np.empty(steps, np.int64)
+        ended = engine.advance(
+            self._field.ravel(), self._bots, self._parents, self._clock, self._rules, lifetimes
+        )
+        self._lifetimes.frombytes(lifetimes[:ended].tobytes())
+        return steps
+
+    def _statistics(self) -> Row:
+        _, generation, lifetime, best, alive, _, commands, food, poison = self._clock.item()
+        living = self._bots[:alive]
+        return {
+            "generation": generation,
+            "lifetime": lifetime,
+            "last_lifetime": self._lifetimes[-1] if generation else 0,
+            "best_lifetime": best,
+            "alive": alive,
+            "mutants": int(np.count_nonzero(living["mutant"])),
+            "mean_health": float(living["health"].sum(dtype=float)) / alive,
+            "food": food,
+            "poison": poison,
+            "commands": commands,
+        }
+
+    def _draw(self, colouring: str) -> Array:
+        return drawing.draw(self._field, self._living, colouring)
+
+    def _describe(self, x: int, y: int) -> dict[str, Any] | None:
+        height, width = self._field.shape
+        if x >= width or y >= height:
+            return None
+        place = {"x": x, "y": y, "content": CONTENTS[self._field[y, x]]}
+        if self._field[y, x] != BOT:
+            return place
+        columns = self._columns(self._living[self._living["cell"] == y * width + x])
+        return place | {name: column[0].tolist() for name, column in columns.items()}
+
+    def _columns(self, bots: Array) -> dict[str, Array]:
+        y, x = np.divmod(bots["cell"].astype(np.int64), self._field.shape[1])
+        return {
+            "x": x,
+            "y": y,
+            "heading": np.array(list(DIRECTIONS))[bots["heading"]],
+            **{name: bots[name].copy() for name in ("health", "mutant", "strain")},
+            **{name: bots[name].astype(np.int16) for name in ("pointer", "genes")},
+        }
+
+    def population(self) -> "polars.DataFrame":
+        """A row for each living bot."""
+        import polars
+
+        return polars.DataFrame(self._columns(self._living))
+
+    def generations(self) -> "polars.DataFrame":
+        """A row for each generation, with its length in steps. The last is still running."""
+        import polars
+
+        lifetimes = np.append(self._lifetimes, self._clock["lifetime"])
+        numbers = np.arange(len(lifetimes))
+        return polars.DataFrame(
+            {"generation": numbers, "lifetime": lifetimes, "ended": numbers < numbers[-1]}
+        )
+
+    def _state(self) -> dict[str, Array]:
+        return {
+            "field": self._field,
+            "bots": self._bots,
+            "clock": self._clock[["rng", *COUNTS]],
+            "lifetimes": np.array(self._lifetimes, np.int64),
+        }
+
+    def _restore(self, saved: Saved) -> None:
+        settings = self.settings
+        shape = (settings.height + 2, settings.columns + 2)
+        field = saved.take("field", "u1", shape, (POISON, EMPTY))
+        saved.require(
+            (field[[0, -1]] == WALL).all() and (field[:, [0, -1]] == WALL).all(),
+            "the outer wall has a gap",
+        )
+        counts = dict.fromkeys(COUNTS, (0, 2**62))
+        counts["alive"] = (settings.survivors + 1, settings.bots)
+        clock = saved.take_records("clock", CLOCK, 1, counts, derived=("food", "poison"))
+        limits = {
+            "pointer": (0, GENES - 1),
+            "heading": (0, len(DIRECTIONS) - 1),
+            "genes": (0, GENE_VALUES[settings.rules] - 1),
+        }
+        self._adopt(field, saved.take_records("bots", BOT_RECORD, settings.bots, limits), clock)
+        saved.require_within(self._living["health"], 1, UNCAPPED, "bots.health")
+        saved.require(
+            np.array_equal(np.sort(self._living["cell"]), np.flatnonzero(field == BOT)),
+            "the bots are not where the field has them",
+        )
+        lifetimes = saved.take("lifetimes", "i8", (int(clock["generation"][0]),), (1, self.steps))
+        self._lifetimes = array("q", lifetimes.tobytes())
+
+    def _retune(self, settings: BotSettings) -> None:
+        if fault := settings.crowding(int(np.count_nonzero(self._field != WALL))):
+            raise AlifelabError(fault)
+        self._rules = rules_of(settings)
+        health = self._bots["health"]
+        np.minimum(health, self._rules["max_health"], out=health)
+
+    def _reseed(self, seed: int) -> None:
+        self._clock["rng"] = first_state(seed)
