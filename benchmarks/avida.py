@@ -43,6 +43,10 @@ def main() -> None:
 
     times = [run_default(ours, options.updates, seed + 1).seconds for seed in range(options.seeds)]
     print(f"alifelab, {options.updates} updates: {', '.join(f'{t:.2f}' for t in times)} s")
+    with tempfile.TemporaryDirectory() as scratch:
+        as_world = ["run", "avida/default", "--seed", "1", "--steps", str(options.updates)]
+        seconds = run([*ALIFELAB, *as_world], Path(scratch)).seconds
+    print(f"the first seed through `alifelab run`: {seconds:.2f} s")
     peer = run_default([str(Path(avida).resolve())], options.updates, 1).seconds
     print(f"Avida: {peer:.1f} s")
     print(f"ratio: {peer / statistics.median(times):.1f} (slowest seed {peer / max(times):.1f})")

@@ -65,6 +65,9 @@ class BotsWorld(World[BotSettings]):
         self._lifetimes.frombytes(lifetimes[:ended].tobytes())
         return steps
 
+    def planned_steps(self) -> int:
+        return 1_000_000
+
     def _statistics(self) -> Row:
         _, generation, lifetime, best, alive, _, commands, food, poison = self._clock.item()
         living = self._bots[:alive]
