@@ -1,0 +1,65 @@
+"""Time Turing machines and turmites on one core, and the same ants in Golly's bgolly."""
+
+import tempfile
+import time
+from pathlib import Path
+
+from timing import ALIFELAB, machine, run, use_one_core
+
+import alifelab
+
+GOLLY = Path("/usr/share/golly")
+RATES = (
+    ("turing/busy_beaver_5", {}, 47_176_870),
+    ("turmite/langton", {}, 50_000_000),
+    ("turmite/cardioid", {}, 50_000_000),
+    ("turmite/langton", {"count": 10_000, "scatter": 2000}, 1000),
+)
+# Golly's hashing skips along a highway, so the longer that runs the better Golly does.
+RACES = (
+    ("turmite/langton", "Other-Rules/Langtons-Ant", 10_000),
+    ("turmite/langton", "Other-Rules/Langtons-Ant", 1_000_000),
+    ("turmite/langton", "Other-Rules/Langtons-Ant", 100_000_000),
+    ("turmite/cardioid", "Turmites/LangtonsAnt_LLRR", 1_000_000),
+)
+
+
+def stepping_seconds(preset: str, changes: dict[str, int], steps: int) -> float:
+    world = alifelab.load(preset, changes, stats_every=1_000_000, seed=1)
+    world.fork().step()  # Loads the kernels.
+    started = time.perf_counter()
+    world.step(steps)
+    return time.perf_counter() - started
+
+
+def golly_seconds(pattern: str, steps: int, folder: Path) -> float:
+    """In one leap, with no output, and less the time that it takes to start."""
+    command = ["bgolly", "-q", "-q", "-a", "RuleLoader", "-s", f"{GOLLY}/Rules/"]
+    path = f"{GOLLY}/Patterns/{pattern}.rle"
+    idle, busy = (
+        run([*command, "-m", str(n), "-i", str(n), path], folder).seconds for n in (1, steps)
+    )
+    return busy - idle
+
+
+def main() -> None:
+    use_one_core()
+    print(machine())
+    with tempfile.TemporaryDirectory() as scratch:
+        for _ in range(2):  # The first may compile.
+            cost = run([*ALIFELAB, "run", "turing/busy_beaver_5"], Path(scratch))
+        print(f"alifelab run turing/busy_beaver_5: {cost.seconds:.2f} s, {cost.megabytes:.0f} MB")
+        for preset, changes, steps in RATES:
+            rate = steps * changes.get("count", 1) / stepping_seconds(preset, changes, steps)
+            print(f"{preset} {changes or ''}: {rate / 1e6:.0f} million moves a second")
+        for preset, pattern, steps in RACES:
+            ours = stepping_seconds(preset, {}, steps)
+            theirs = golly_seconds(pattern, steps, Path(scratch))
+            print(
+                f"{preset}, {steps:,} steps: {ours:.4f} s, bgolly {theirs:.4f} s, "
+                f"{theirs / ours:.3g} times as fast"
+            )
+
+
+if __name__ == "__main__":
+    main()

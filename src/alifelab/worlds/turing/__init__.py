@@ -1,0 +1,1 @@
+"""Turing machines on a tape, and turmites on the plane."""
