@@ -15,12 +15,12 @@ RATES = (
     ("turmite/cardioid", {}, 50_000_000),
     ("turmite/langton", {"count": 10_000, "scatter": 2000}, 1000),
 )
-# Golly's hashing skips along a highway, so the longer that runs the better Golly does.
+# Golly's hashing leaps best by powers of two, and skips along a highway at almost no cost.
 RACES = (
-    ("turmite/langton", "Other-Rules/Langtons-Ant", 10_000),
-    ("turmite/langton", "Other-Rules/Langtons-Ant", 1_000_000),
-    ("turmite/langton", "Other-Rules/Langtons-Ant", 100_000_000),
-    ("turmite/cardioid", "Turmites/LangtonsAnt_LLRR", 1_000_000),
+    ("turmite/langton", "Other-Rules/Langtons-Ant", 2**13),
+    ("turmite/langton", "Other-Rules/Langtons-Ant", 2**20),
+    ("turmite/langton", "Other-Rules/Langtons-Ant", 2**27),
+    ("turmite/cardioid", "Turmites/LangtonsAnt_LLRR", 2**19),
 )
 
 
@@ -37,7 +37,8 @@ def golly_seconds(pattern: str, steps: int, folder: Path) -> float:
     command = ["bgolly", "-q", "-q", "-a", "RuleLoader", "-s", f"{GOLLY}/Rules/"]
     path = f"{GOLLY}/Patterns/{pattern}.rle"
     idle, busy = (
-        run([*command, "-m", str(n), "-i", str(n), path], folder).seconds for n in (1, steps)
+        min(run([*command, "-m", str(n), "-i", str(n), path], folder).seconds for _ in range(3))
+        for n in (1, steps)
     )
     return busy - idle
 
