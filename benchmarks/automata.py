@@ -1,0 +1,110 @@
+"""Cellular automata against bgolly, on one core: python benchmarks/automata.py [CASE ...]
+
+Times are processor seconds of stepping alone. bgolly needs several minutes for the whole list.
+"""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from timing import machine, use_one_core
+
+SIDE, STEPS = 4096, 500
+TORUS = f":T{SIDE},{SIDE}"
+SOUPS = {
+    "life": "B3/S23",
+    "life-torus": "B3/S23" + TORUS,
+    "brain": "/2/3",
+    "brain-torus": "/2/3" + TORUS,
+    "faders": "2/2/34",
+    "faders-torus": "2/2/34" + TORUS,
+}
+ACORN = "x = 7, y = 3, rule = B3/S23\nbo$3bo$2o2b3o!\n"
+ALL_CORES = """
+import sys, time, alifelab
+for preset in sys.argv[2:]:
+    world = alifelab.load(preset, width=int(sys.argv[1]), height=int(sys.argv[1]), seed=1).step(2)
+    started = time.perf_counter()
+    world.step(100)
+    print(f"  {preset}: {100 * int(sys.argv[1]) ** 2 / (time.perf_counter() - started) / 1e9:.1f}")
+"""
+
+
+def soup(rule: str, side: int) -> str:
+    letters = np.frombuffer(b"bo", np.uint8)[
+        np.random.default_rng(1).integers(2, size=(side, side))
+    ]
+    rows = "$\n".join(row.tobytes().decode() for row in letters)
+    return f"x = {side}, y = {side}, rule = {rule}\n{rows}!\n"
+
+
+def bgolly(path: Path, algorithm: str, steps: int, limit: float | None = None) -> float:
+    """Leaves the result beside the pattern."""
+    command = ["bgolly", "-q", "-q", "-M", "4000", "-a", algorithm, "-m", str(steps)]
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    command += ["-o", f"{path}.{algorithm}.rle", str(path)]
+    subprocess.run(command, check=True, capture_output=True, timeout=limit)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def fastest(path: Path, algorithms: list[str], steps: int) -> tuple[float, str]:
+    """An algorithm is stopped once it is clearly behind."""
+    times: list[tuple[float, str]] = []
+    for algorithm in algorithms:
+        reading = bgolly(path, algorithm, 0)
+        limit = 2 * (min(times)[0] + reading) + 1 if times else None
+        try:
+            times.append((max(bgolly(path, algorithm, steps, limit) - reading, 1e-3), algorithm))
+        except subprocess.TimeoutExpired:
+            continue
+    return min(times)
+
+
+def prepare(case: str, path: Path) -> tuple[list[str], int]:
+    """Write the pattern, and return bgolly's algorithms for it and the steps to take."""
+    if case in SOUPS:
+        path.write_text(soup(SOUPS[case], SIDE))
+        return ["QuickLife", "HashLife"] if "life" in case else ["Generations"], STEPS
+    path.write_text(ACORN if case == "sparse" else soup("B3/S23", 1024))
+    if case == "settled":
+        bgolly(path, "QuickLife", 30_000)
+        Path(f"{path}.QuickLife.rle").replace(path)
+    return ["QuickLife", "HashLife"], 20_000
+
+
+def main(folder: Path) -> None:
+    cores, peers = os.sched_getaffinity(0), []
+    use_one_core()
+    print(machine())
+    for case in sys.argv[1:] or [*SOUPS, "settled", "sparse"]:
+        path = folder / f"{case}.rle"
+        algorithms, steps = prepare(case, path)
+        peers.append((path, steps, *fastest(path, algorithms, steps)))
+        print(f"{case}: {peers[-1][3]} {peers[-1][2]:.3f} s", flush=True)
+
+    import alifelab
+
+    for path, steps, peer, algorithm in peers:
+        world = alifelab.load(path)
+        world.fork().step(2)  # Loads the kernels.
+        started = time.process_time()
+        world.step(steps)
+        ours = time.process_time() - started
+        theirs = alifelab.load(f"{path}.{algorithm}.rle").row()["population"]
+        assert world.row()["population"] == theirs, path.stem
+        print(f"{path.stem}: alifelab {ours:.3f} s, {peer / ours:.2f} times as fast", flush=True)
+    for allowed in ({min(cores)}, cores):
+        os.sched_setaffinity(0, allowed)
+        print(f"Billion cells a second of wall time, on {len(allowed)} of the cores:", flush=True)
+        presets = [f"ca/{name}" for name in "rug melt zhabotinsky ranch lambda life faders".split()]
+        subprocess.run([sys.executable, "-c", ALL_CORES, str(SIDE), *presets], check=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

@@ -1,0 +1,22 @@
+"""Sharing one generation's work among the cores. Kernels release the interpreter's lock."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any
+
+import numba
+
+CORES: int = numba.config.NUMBA_NUM_THREADS  # Those that this process may use.
+
+
+def share_out(
+    pool: ThreadPoolExecutor, work: Callable[..., Any], count: int, least: int, *arguments: Any
+) -> None:
+    """Call `work(*arguments, first, end)` over range(count), in parts of `least` or more."""
+    parts = max(min(CORES, count // least), 1)
+    own, *others = pairwise(count * part // parts for part in range(parts + 1))
+    pending = [pool.submit(work, *arguments, *span) for span in others]
+    work(*arguments, *own)
+    for future in pending:
+        future.result()

@@ -1,0 +1,116 @@
+"""The layout of a sparse board of 64 x 64 tiles, and finding or adding a tile.
+
+A tile's cells are bit planes of 64 words: a word is a row, with the leftmost cell lowest. Plane 0
+marks the firing cells. The others count, in binary, how long a cell has rested: its state less 1.
+Tile 0 is always empty, and stands in for every tile that does not exist.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from alifelab.core.kernels import Array, Record, inline, subroutine, widen
+
+SHIFT, SIDE, LAST = 6, 64, 63
+NORTH_WEST, NORTH, NORTH_EAST, WEST, SELF, EAST, SOUTH_WEST, SOUTH, SOUTH_EAST = range(9)
+
+TILE = np.dtype(
+    [
+        ("x", "i8"),
+        ("y", "i8"),
+        ("near", "i4", 9),
+        ("columns", "i4"),  # Fewer than 64 at the far edges of a bounded board.
+        ("rows", "i4"),
+        ("live", "u1", 2),  # Whether any cell is, in even and odd generations.
+        ("reach", "u2"),  # Bit n: the tile's last step may alter the next step of near[n].
+    ],
+    align=True,
+)
+LEDGER = np.dtype(
+    [
+        ("width", "i8"),  # In cells; 0 is without end.
+        ("height", "i8"),
+        ("wraps", "i8"),
+        ("states", "i8"),
+        ("birth", "i8", 2),  # Bit n is for n neighbours; for even and odd generations.
+        ("survival", "i8", 2),
+        ("parity", "i8"),
+        ("used", "i8"),
+        ("queued", "i8"),
+        ("live", "i8", 2),
+        ("most_live", "i8"),
+        ("fresh", "i8"),  # Whether the generation before this one is unknown.
+        ("full", "i8"),
+    ]
+)
+
+
+class Table(NamedTuple):
+    tiles: Array  # TILE[capacity]
+    words: Array  # uint64[2, capacity, planes, 64], for even and odd generations
+    slots: Array  # A hash table of tile numbers, by place.
+    queue: Array  # The tiles to step next, in order.
+    marks: Array  # A bit for each tile, from which the queue is made.
+
+
+def planes_for(states: int) -> int:
+    return 1 + (states - 2).bit_length()
+
+
+def empty_table(capacity: int, planes: int) -> Table:
+    tiles = np.zeros(capacity, TILE)
+    tiles[0]["columns"] = tiles[0]["rows"] = SIDE
+    return Table(
+        tiles,
+        np.zeros((2, capacity, planes, SIDE), np.uint64),
+        np.zeros(2 << capacity.bit_length(), np.int32),
+        np.zeros(capacity, np.int32),
+        np.zeros(capacity // 64 + 1, np.int64),
+    )
+
+
+@inline
+def _along(place: int, cells: int, wraps: int) -> tuple[int, int]:
+    """Return a tile's place on one axis, and its extent there, which is 0 off the board."""
+    if cells == 0:
+        return place, SIDE
+    count = (cells + LAST) >> SHIFT
+    if wraps:
+        place %= count
+    return place, min(cells - place * SIDE, SIDE) if 0 <= place < count else 0
+
+
+@inline
+def _slot(table: Table, x: int, y: int) -> int:
+    mixed = (x * 0x2545F4914F6CDD1D + y) * 0x5851F42D4C957F2D
+    slot = mixed >> 32 & len(table.slots) - 1
+    while table.slots[slot]:
+        tile = table.tiles[table.slots[slot]]
+        if tile.x == x and tile.y == y:
+            break
+        slot = slot + 1 & len(table.slots) - 1
+    return slot
+
+
+@subroutine
+def tile_at(ledger: Record, table: Table, x: int, y: int) -> int:
+    """Find or add a tile. Return 0 if it is off the board, or if that made the ledger `full`."""
+    x, columns = _along(x, ledger.width, ledger.wraps)
+    y, rows = _along(y, ledger.height, ledger.wraps)
+    slot = _slot(table, x, y)
+    if table.slots[slot] or columns == 0 or rows == 0:
+        return widen(table.slots[slot])
+    if ledger.used == len(table.tiles):
+        ledger.full = 1
+        return 0
+    index = table.slots[slot] = ledger.used
+    ledger.used += 1
+    tile = table.tiles[index]
+    tile.x, tile.y, tile.columns, tile.rows = x, y, columns, rows
+    for way in range(9):
+        near_x, _ = _along(x + way % 3 - 1, ledger.width, ledger.wraps)
+        near_y, _ = _along(y + way // 3 - 1, ledger.height, ledger.wraps)
+        near = tile.near[way] = table.slots[_slot(table, near_x, near_y)]
+        if near:
+            table.tiles[near].near[SOUTH_EAST - way] = index
+    return index

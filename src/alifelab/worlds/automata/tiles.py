@@ -1,0 +1,263 @@
+"""A sparse board for Life-like and Generations rules. Memory and time follow the live area."""
+
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from alifelab.core.checkpoint import Saved
+from alifelab.core.errors import AlifelabError
+from alifelab.core.kernels import Array, Record, inline, kernel, widen
+from alifelab.core.machine import count_ones, lowest_bit
+from alifelab.worlds.automata import tile_step
+from alifelab.worlds.automata.cores import CORES, share_out
+from alifelab.worlds.automata.rules import parse_rule
+from alifelab.worlds.automata.runs import FARTHEST, RUN, note_run
+from alifelab.worlds.automata.settings import AutomatonSettings
+from alifelab.worlds.automata.tile_table import (
+    LAST,
+    LEDGER,
+    SHIFT,
+    SIDE,
+    Table,
+    empty_table,
+    planes_for,
+    tile_at,
+)
+
+PLANES_FOR_A_THREAD = 1536  # Handing over fewer costs more than it saves.
+SPARE_TILES = 256
+
+
+class Tiles:
+    def __init__(self, settings: AutomatonSettings, generation: int) -> None:
+        rule = parse_rule(settings.rule)
+        self._planes, self._max_area = planes_for(rule.states), settings.max_area
+        ledger = self._ledger = np.zeros(1, LEDGER)[0]
+        ledger["width"], ledger["height"] = settings.bounds
+        ledger["wraps"], ledger["states"] = settings.edges == "wrapped", rule.states
+        ledger["parity"], ledger["most_live"] = generation & 1, settings.max_area // SIDE**2
+        for parity, half in enumerate(rule.on_empty_ground()):
+            ledger["birth"][parity] = sum(1 << count for count in half.birth)
+            ledger["survival"][parity] = sum(1 << count for count in half.survival)
+        self._scratch = tile_step.new_scratch()
+        self._table = empty_table(1, self._planes)
+
+    def _rebuild(
+        self, places: Array, words: Array, edit: Callable[[], None] = lambda: None
+    ) -> None:
+        """Make a table of just these tiles, with room to grow."""
+        ledger, capacity = self._ledger, 2 * len(places) + SPARE_TILES
+        while True:
+            ledger["used"], ledger["full"], ledger["live"] = 1, 0, 0
+            self._table = empty_table(capacity, self._planes)
+            _add_tiles(ledger, self._table, places)
+            self._table.words[ledger["parity"], 1 : len(places) + 1] = words
+            edit()
+            tile_step.wake_all(ledger, self._table)
+            if not ledger["full"] and ledger["used"] <= capacity * 3 // 4:
+                return
+            capacity *= 2
+
+    def _live(self) -> tuple[Array, Array]:
+        """Return the live tiles in reading order: int64[tiles, (x, y)], and their planes."""
+        parity, tiles = self._ledger["parity"], self._table.tiles[: self._ledger["used"]]
+        chosen = np.flatnonzero(tiles["live"][:, parity])
+        chosen = chosen[np.lexsort((tiles["x"][chosen], tiles["y"][chosen]))]
+        places = np.stack([tiles["x"][chosen], tiles["y"][chosen]], 1)
+        return places, self._table.words[parity, chosen]
+
+    @property
+    def area(self) -> int:
+        return int(self._ledger["live"][self._ledger["parity"]]) * SIDE**2
+
+    def advance(self, generation: int, steps: int) -> int:
+        """Stop early if the live tiles come to cover more than the settings allow."""
+        ledger, taken = self._ledger, 0
+        least = PLANES_FOR_A_THREAD // self._planes
+        crowd = 2 * least if CORES > 1 else sys.maxsize
+        with ThreadPoolExecutor(CORES) as pool:
+            while taken < steps and self.area <= self._max_area:
+                if shared := bool(ledger["queued"] >= crowd):
+                    share_out(pool, self._step_part, int(ledger["queued"]), least)
+                left = steps - taken
+                taken += tile_step.advance(ledger, self._table, self._scratch, left, shared, crowd)
+                if ledger["full"]:
+                    self._rebuild(*self._live())
+        return taken
+
+    def _step_part(self, first: int, end: int) -> None:
+        tile_step.step_part(self._ledger, self._table, first, end, tile_step.new_scratch())
+
+    def population(self) -> int:
+        return _count_cells(self._table.words[self._ledger["parity"], : self._ledger["used"]])
+
+    def extent(self) -> tuple[int, int, int, int]:
+        """Return the left, top, width and height of the live cells."""
+        places, words = self._live()
+        if not len(places):
+            return 0, 0, 0, 0
+        rows = np.bitwise_or.reduce(words, 1)
+        columns = np.bitwise_or.reduce(rows, 1)[:, None] >> np.arange(SIDE, dtype="u8") & 1
+        seen = np.stack([columns, rows], 1) != 0
+        low = (places * SIDE + seen.argmax(2)).min(0)
+        size = ((places + 1) * SIDE - seen[:, :, ::-1].argmax(2)).max(0) - low
+        return int(low[0]), int(low[1]), int(size[0]), int(size[1])
+
+    def view(self, left: int, top: int, width: int, height: int, scale: int) -> Array:
+        """Return the states in a window of pixels. Each shows the youngest of its live cells."""
+        pixels = np.zeros((height, width), np.uint8)
+        _paint(self._ledger, self._table, left, top, scale, pixels)
+        return pixels
+
+    def runs(self) -> Array:
+        places, words = self._live()
+        runs = np.zeros(_find_runs(places, words, np.zeros(0, RUN)), RUN)
+        _find_runs(places, words, runs)
+        return runs
+
+    def put(self, runs: Array) -> None:
+        """The runs must lie on the board, in the rule's states. A refusal changes nothing."""
+        before = self._live()
+
+        def edit() -> None:
+            _fill(self._ledger, self._table, runs)
+            if self._ledger["used"] - 1 > max(self._ledger["most_live"], len(before[0])):
+                self._rebuild(*before)
+                raise AlifelabError(f"the pattern {too_large(self._max_area)}")
+
+        self._rebuild(*before, edit)
+
+    def fill(self, cells: Array) -> None:
+        """Replace everything by uint8[height, width], whose first cell is at (0, 0)."""
+        cells = np.pad(cells, [(0, -side % SIDE) for side in cells.shape])
+        down, across = (side // SIDE for side in cells.shape)
+        words = np.empty((down, across, self._planes, SIDE), np.uint64)
+        rest = np.maximum(cells, 1) - 1
+        for plane in range(self._planes):
+            bits = rest & 1 << plane - 1 if plane else cells == 1
+            rows = np.packbits(bits, 1, bitorder="little").view("<u8")
+            words[:, :, plane] = rows.reshape(down, SIDE, across).swapaxes(1, 2)
+        y, x = np.nonzero(words.any((2, 3)))
+        self._rebuild(np.stack([x, y], 1), words[y, x])
+
+    def state(self) -> dict[str, Array]:
+        return dict(zip(("places", "planes"), self._live(), strict=True))
+
+    def restore(self, saved: Saved) -> None:
+        places = saved.take("places", "i8", (None, 2), (-FARTHEST, FARTHEST))
+        words = saved.take("planes", "u8", (len(places), self._planes, SIDE))
+        saved.require(len(np.unique(places, axis=0)) == len(places), "a tile appears twice")
+        for axis, side in enumerate((self._ledger["width"], self._ledger["height"])):
+            if side:
+                saved.require_within(places[:, axis], 0, (side - 1) // SIDE, "places")
+                rim, inside = words[places[:, axis] == side // SIDE], int(side % SIDE)
+                beyond = rim[:, :, inside:] if axis else rim >> inside
+                saved.require(not beyond.any(), "there are cells beyond the edge")
+        saved.require(_are_states(words, self._ledger["states"]), "planes is out of range")
+        self._rebuild(places, words)
+
+
+def too_large(max_area: int) -> str:
+    return f"covers more than max_area: {max_area:,} cells, counted in 64 x 64 tiles that are live"
+
+
+def _are_states(words: Array, states: int) -> bool:
+    """Whether no cell both fires and rests, or has rested for longer than the rule allows."""
+    resting = above = np.zeros_like(words[:, 0])
+    for plane in range(1, words.shape[1]):
+        digits = words[:, plane]
+        resting = resting | digits
+        above = above & digits if states - 2 >> plane - 1 & 1 else above | digits
+    return not np.any(above | resting & words[:, 0])
+
+
+@inline
+def _occupied(planes: Array, row: int) -> int:
+    cells = 0
+    for plane in range(len(planes)):
+        cells |= widen(planes[plane, row])
+    return cells
+
+
+@inline
+def _state(planes: Array, row: int, column: int) -> int:
+    """The cell must be live."""
+    state = 1
+    for plane in range(1, len(planes)):
+        state += (widen(planes[plane, row]) >> column & 1) << plane - 1
+    return state
+
+
+@kernel
+def _add_tiles(ledger: Record, table: Table, places: Array) -> None:
+    for index in range(len(places)):
+        tile_at(ledger, table, places[index, 0], places[index, 1])
+
+
+@kernel
+def _count_cells(words: Array) -> int:
+    count = 0
+    for index in range(len(words)):
+        for row in range(SIDE):
+            count += count_ones(_occupied(words[index], row))
+    return count
+
+
+@kernel
+def _paint(ledger: Record, table: Table, left: int, top: int, scale: int, pixels: Array) -> None:
+    height, width = pixels.shape
+    for index in range(1, ledger.used):
+        tile, planes = table.tiles[index], table.words[ledger.parity, index]
+        across, down = tile.x * SIDE - left, tile.y * SIDE - top
+        if not (-SIDE < across < width * scale and -SIDE < down < height * scale):
+            continue
+        for row in range(SIDE):
+            y = (down + row) // scale
+            cells = _occupied(planes, row) if 0 <= y < height else 0
+            while cells:
+                column, cells = lowest_bit(cells), cells & cells - 1
+                x, state = (across + column) // scale, _state(planes, row, column)
+                if 0 <= x < width and not 0 < pixels[y, x] <= state:
+                    pixels[y, x] = state
+
+
+@kernel
+def _find_runs(places: Array, words: Array, runs: Array) -> int:
+    count = first = 0
+    while first < len(places):
+        end = first + 1
+        while end < len(places) and places[end, 1] == places[first, 1]:
+            end += 1
+        for row in range(SIDE):
+            y, start, length, kind = places[first, 1] * SIDE + row, 0, 0, 0
+            for index in range(first, end):
+                cells = _occupied(words[index], row)
+                while cells:
+                    column, cells = lowest_bit(cells), cells & cells - 1
+                    x, state = places[index, 0] * SIDE + column, _state(words[index], row, column)
+                    if x != start + length or state != kind:
+                        start, length, kind, count = x, 0, state, count + 1
+                    length += 1
+                    note_run(runs, count - 1, start, y, length, kind)
+        first = end
+    return count
+
+
+@kernel
+def _fill(ledger: Record, table: Table, runs: Array) -> None:
+    for run in runs:
+        x, end, row = run.x, run.x + run.length, run.y & LAST
+        code = widen(run.state) if run.state < 2 else widen(run.state) - 1 << 1
+        while x < end:
+            index = tile_at(ledger, table, x >> SHIFT, run.y >> SHIFT)
+            if not index:
+                return
+            length = min(end - x, SIDE - (x & LAST))
+            cells = ~np.uint64(0) >> np.uint64(SIDE - length) << np.uint64(x & LAST)
+            planes = table.words[ledger.parity, index]
+            for plane in range(len(planes)):
+                word = planes[plane, row]
+                planes[plane, row] = word | cells if code >> plane & 1 else word & ~cells
+            x += length

@@ -1,0 +1,205 @@
+"""Cellular automata under the World contract. A step is a generation.
+
+Users see Golly's coordinates, in which a grid's middle is (0, 0). Boards count from its top left.
+"""
+
+import operator
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from alifelab.core.checkpoint import Saved
+from alifelab.core.errors import AlifelabError
+from alifelab.core.files import read_text
+from alifelab.core.kernels import Array
+from alifelab.core.run import Recipe
+from alifelab.core.settings import changed, validated
+from alifelab.core.world import Row, World
+from alifelab.worlds.automata import drawing
+from alifelab.worlds.automata.byte_step import EDGES, LAMBDA_SHAPE, byte_rule, lambda_table
+from alifelab.worlds.automata.grid import Grid
+from alifelab.worlds.automata.patterns import Pattern, parse_pattern, rle_text
+from alifelab.worlds.automata.rules import Rule, parse_rule, split_suffix
+from alifelab.worlds.automata.runs import FARTHEST, RUN, extent, moved
+from alifelab.worlds.automata.settings import MAX_FILLED_CELLS, AutomatonSettings
+from alifelab.worlds.automata.tiles import Tiles, too_large
+
+
+class AutomatonWorld(World[AutomatonSettings]):
+    kind = "ca"
+    settings_type = AutomatonSettings
+    colourings = ("state",)
+    headline = ("population",)
+
+    @property
+    def rule(self) -> Rule:
+        return parse_rule(self.settings.rule)
+
+    @property
+    def generation(self) -> int:
+        return self.settings.first_generation + self.steps
+
+    @property
+    def _middle(self) -> tuple[int, int]:
+        return self.settings.width // 2, self.settings.height // 2
+
+    def _start(self) -> None:
+        settings, states = self.settings, self.rule.states
+        self._lambda = self._draw_lambda(settings)
+        self._board = self._blank_board(settings, self._lambda)
+        if settings.start == "pattern":
+            self._board.put(_first_runs(parse_pattern(settings.pattern), settings))
+        elif settings.start == "random":
+            random, shape = np.random.default_rng([self.seed, 1]), (settings.height, settings.width)
+            cells = random.integers(1, states, shape, np.uint8)
+            cells *= random.integers(2**16, size=shape, dtype=np.uint16) < settings.density * 2**16
+            if isinstance(self._board, Tiles):
+                self._board.fill(cells)
+            else:
+                self._board.cells = cells
+
+    def _draw_lambda(self, settings: AutomatonSettings) -> Array:
+        random = np.random.default_rng([self.seed, 2, settings.lambda_draw])
+        return lambda_table(settings.lambda_share, random)
+
+    def _blank_board(self, settings: AutomatonSettings, table: Array) -> Grid | Tiles:
+        if settings.has_byte_cells:
+            cells = np.zeros((settings.height, settings.width), np.uint8)
+            return Grid(cells, byte_rule(parse_rule(settings.rule), table), EDGES[settings.edges])
+        board = Tiles(settings, self.generation)
+        board.put(np.zeros(0, RUN))
+        return board
+
+    def _advance(self, steps: int) -> int:
+        return self._board.advance(self.generation, steps)
+
+    @property
+    def ended(self) -> str | None:
+        outgrown = isinstance(self._board, Tiles) and self._board.area > self.settings.max_area
+        return f"the pattern {too_large(self.settings.max_area)}" if outgrown else None
+
+    def _statistics(self) -> Row:
+        return {"population": self._board.population()}
+
+    def _window(self) -> drawing.Window:
+        if isinstance(self._board, Grid) or all(self.settings.bounds):
+            return drawing.whole_grid(*self.settings.bounds)
+        return drawing.around(*self._board.extent())
+
+    def _draw(self, colouring: str) -> Array:
+        *window, zoom = self._window()
+        states = self._board.view(*window).repeat(zoom, 0).repeat(zoom, 1)
+        return drawing.colours(self.settings.palette, self.rule)[states]
+
+    def _describe(self, x: int, y: int) -> dict[str, Any] | None:
+        left, top, width, height, scale, zoom = self._window()
+        if x >= width * zoom or y >= height * zoom:
+            return None
+        x, y = left + x // zoom * scale, top + y // zoom * scale
+        state = int(self._board.view(x, y, 1, 1, scale)[0, 0])
+        return {"x": x - self._middle[0], "y": y - self._middle[1], "state": state, "scale": scale}
+
+    def cells(self, left: int, top: int, width: int, height: int) -> Array:
+        """Return the states in a rectangle, as uint8[height, width]."""
+        left, top, width, height = _coordinates(left, top, width, height)
+        if min(width, height) < 1 or width * height > MAX_FILLED_CELLS:
+            raise AlifelabError(f"the rectangle must hold 1 to {MAX_FILLED_CELLS:,} cells")
+        return self._board.view(left + self._middle[0], top + self._middle[1], width, height, 1)
+
+    def set_cell(self, x: int, y: int, state: int = 1) -> Self:
+        x, y, state = _coordinates(x, y, state)
+        if not 0 <= state < self.rule.states:
+            raise AlifelabError(f"the rule's states are 0 to {self.rule.states - 1}, not {state}")
+        self._board.put(_on_board(np.array([(x, y, 1, state)], RUN), self.settings, "the cell"))
+        return self
+
+    def paste(self, text: str, x: int = 0, y: int = 0) -> Self:
+        """Add the live cells of RLE or .cells text, with its top left corner at (x, y)."""
+        runs = parse_pattern(text)._replace(position=None).runs(self.rule.states)
+        self._board.put(_on_board(moved(runs, *_coordinates(x, y)), self.settings, "the pattern"))
+        return self
+
+    def rle(self) -> str:
+        """The live cells, with their place, rule and generation."""
+        settings, rule = self.settings, self.rule
+        suffix = f":{'T' if settings.edges == 'wrapped' else 'P'}{settings.width},{settings.height}"
+        name = rule.name + suffix if any(settings.bounds) else rule.name
+        runs = moved(self._board.runs(), -self._middle[0], -self._middle[1])
+        return rle_text(runs, name, rule.states, self.generation).decode()
+
+    def final_files(self) -> dict[str, bytes]:
+        return {"final.rle": self.rle().encode()}
+
+    def _state(self) -> dict[str, Array]:
+        return {**self._board.state(), "lambda_table": self._lambda}
+
+    def _restore(self, saved: Saved) -> None:
+        self._lambda = saved.take("lambda_table", "u1", LAMBDA_SHAPE, (0, LAMBDA_SHAPE[0] - 1))
+        board = self._board = self._blank_board(self.settings, self._lambda)
+        if isinstance(board, Tiles):
+            board.restore(saved)
+        else:
+            board.cells = saved.take("cells", "u1", board.cells.shape, (0, self.rule.states - 1))
+
+    def _retune(self, settings: AutomatonSettings) -> None:
+        """Cells in states that a new rule lacks are cleared."""
+        old, table = self.settings, self._lambda
+        if (old.lambda_share, old.lambda_draw) != (settings.lambda_share, settings.lambda_draw):
+            table = self._draw_lambda(settings)
+        if (old.rule, old.edges) != (settings.rule, settings.edges) or table is not self._lambda:
+            runs = moved(self._board.runs(), -self._middle[0], -self._middle[1])
+            runs = runs[runs["state"] < parse_rule(settings.rule).states]
+            board = self._blank_board(settings, table)
+            board.put(_on_board(runs, settings, "the pattern"))
+            self._board, self._lambda = board, table
+
+    def _reseed(self, seed: int) -> None:
+        """Nothing is random after the start, except for new lambda tables."""
+
+
+def _coordinates(*values: Any) -> list[int]:
+    for value in values:
+        if not isinstance(value, int | np.integer) or abs(int(value)) > FARTHEST:
+            raise AlifelabError(f"expected a whole number within {FARTHEST:,}, not {value!r}")
+    return [operator.index(value) for value in values]
+
+
+def _on_board(runs: Array, settings: AutomatonSettings, name: str) -> Array:
+    """Move runs from Golly's coordinates to a board's, and check that they lie on it."""
+    left, top, width, height = extent(moved(runs, settings.width // 2, settings.height // 2))
+    for start, length, bound in zip((left, top), (width, height), settings.bounds, strict=True):
+        if bound and not 0 <= start <= bound - length:
+            raise AlifelabError(
+                f"{name} ({width:,} x {height:,} at {left - settings.width // 2}, "
+                f"{top - settings.height // 2}) reaches outside the grid of "
+                f"{settings.width:,} x {settings.height:,}, whose middle is at 0, 0"
+            )
+    return runs
+
+
+def _first_runs(pattern: Pattern, settings: AutomatonSettings) -> Array:
+    runs = pattern.runs(parse_rule(settings.rule).states, settings.bounds)
+    return _on_board(runs, settings, pattern.source)
+
+
+def read_pattern_file(path: Path, changes: Mapping[str, Any]) -> Recipe:
+    """A rule among the changes replaces the file's, which may then be one that we lack."""
+    pattern = parse_pattern(read_text(path), str(path))
+    values: dict[str, Any] = {"edges": "open", "first_generation": pattern.generation}
+    rule, _, suffix = (pattern.rule or "life").partition(":")
+    try:
+        if ":" not in str(changes.get("rule")):
+            values |= split_suffix(f"life:{suffix}")
+        if "rule" not in changes:
+            values["rule"] = parse_rule(rule).name
+    except ValueError as error:
+        raise AlifelabError(f"{path}, line {pattern.rule_line}: {error}") from None
+    try:
+        settings = validated(AutomatonSettings, values | {"rule": "life", "pattern": pattern.text})
+    except AlifelabError as error:
+        raise AlifelabError(f"{path}, line {pattern.rule_line}: {error}") from None
+    settings = changed(settings, {"rule": values.get("rule", "life"), **changes})
+    _first_runs(pattern, settings)  # Any fault is reported here, with the file's name.
+    return Recipe(AutomatonWorld, settings)
