@@ -1,6 +1,7 @@
 """Cellular automata against bgolly, on one core: python benchmarks/automata.py [CASE ...]
 
-Times are processor seconds of stepping alone. bgolly needs several minutes for the whole list.
+Times are processor seconds of stepping alone. The whole list takes about seven minutes.
+bgolly is stopped after PATIENCE seconds, and the ratio is then a lower bound.
 """
 
 import os
@@ -9,12 +10,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from timing import machine, use_one_core
 
 SIDE, STEPS = 4096, 500
+PATIENCE = 80
 TORUS = f":T{SIDE},{SIDE}"
 SOUPS = {
     "life": "B3/S23",
@@ -43,25 +46,29 @@ def soup(rule: str, side: int) -> str:
     return f"x = {side}, y = {side}, rule = {rule}\n{rows}!\n"
 
 
-def bgolly(path: Path, algorithm: str, steps: int, limit: float | None = None) -> float:
-    """Leaves the result beside the pattern."""
+def bgolly(
+    path: Path, algorithm: str, steps: int, result: Path | None = None, limit: float | None = None
+) -> float:
+    """If it is stopped at the limit, there is no result."""
     command = ["bgolly", "-q", "-q", "-M", "4000", "-a", algorithm, "-m", str(steps)]
+    command += ["-o", str(result), str(path)] if result else [str(path)]
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    command += ["-o", f"{path}.{algorithm}.rle", str(path)]
-    subprocess.run(command, check=True, capture_output=True, timeout=limit)
+    with suppress(subprocess.TimeoutExpired):
+        subprocess.run(command, check=True, capture_output=True, timeout=limit)
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
 def fastest(path: Path, algorithms: list[str], steps: int) -> tuple[float, str]:
-    """An algorithm is stopped once it is clearly behind."""
+    """Reading and writing are timed apart, and taken off."""
     times: list[tuple[float, str]] = []
     for algorithm in algorithms:
+        result, copy = Path(f"{path}.{algorithm}.rle"), path.with_name("copy.rle")
         reading = bgolly(path, algorithm, 0)
-        limit = 2 * (min(times)[0] + reading) + 1 if times else None
-        try:
-            times.append((max(bgolly(path, algorithm, steps, limit) - reading, 1e-3), algorithm))
-        except subprocess.TimeoutExpired:
-            continue
+        limit = 2 * (min(times)[0] + reading) + 1 if times else PATIENCE
+        seconds = bgolly(path, algorithm, steps, result, limit) - reading
+        if result.exists():
+            seconds -= bgolly(result, algorithm, 0, copy) - bgolly(result, algorithm, 0)
+        times.append((max(seconds, 1e-3), algorithm))
     return min(times)
 
 
@@ -72,8 +79,8 @@ def prepare(case: str, path: Path) -> tuple[list[str], int]:
         return ["QuickLife", "HashLife"] if "life" in case else ["Generations"], STEPS
     path.write_text(ACORN if case == "sparse" else soup("B3/S23", 1024))
     if case == "settled":
-        bgolly(path, "QuickLife", 30_000)
-        Path(f"{path}.QuickLife.rle").replace(path)
+        bgolly(path, "QuickLife", 30_000, settled := path.with_name("ash.rle"))
+        settled.replace(path)
     return ["QuickLife", "HashLife"], 20_000
 
 
@@ -95,9 +102,10 @@ def main(folder: Path) -> None:
         started = time.process_time()
         world.step(steps)
         ours = time.process_time() - started
-        theirs = alifelab.load(f"{path}.{algorithm}.rle").row()["population"]
-        assert world.row()["population"] == theirs, path.stem
-        print(f"{path.stem}: alifelab {ours:.3f} s, {peer / ours:.2f} times as fast", flush=True)
+        if (result := Path(f"{path}.{algorithm}.rle")).exists():
+            assert world.row()["population"] == alifelab.load(result).row()["population"], path
+        ratio = f"{'' if result.exists() else 'over '}{peer / ours:.2f} times as fast"
+        print(f"{path.stem}: alifelab {ours:.3f} s, {ratio}", flush=True)
     for allowed in ({min(cores)}, cores):
         os.sched_setaffinity(0, allowed)
         print(f"Billion cells a second of wall time, on {len(allowed)} of the cores:", flush=True)

@@ -81,14 +81,19 @@ def _weight(family: int, mask: int, counted: int, state: int) -> int:
 
 
 @inline
-def _outcome(family: int, increment: int, state: int, total: int) -> int:
-    """Return the new state; for a table, the count to look up."""
-    if family == TABLE:
-        return total
+def _summary(family: int, increment: int, total: int) -> int:
+    """Fit the neighbours' total into a byte. For MEAN, that is the new state."""
     if family == MEAN:
         return (total >> 3) + increment
-    healthy = 0 if total < 5 else 2 if total < 100 else 3
-    return healthy if state == 0 else min(HODGE_TOP, (total >> 3) + 5) if state < HODGE_TOP else 0
+    return widen(min(np.uint16(total), np.uint16(255))) if family == HODGE else total
+
+
+@inline
+def _hodge(state: int, total: int) -> int:
+    """Masks in place of branches let the compiler work on bytes, many at a time."""
+    healthy = 2 & -widen(total >= 5) | widen(total >= 100)
+    sick = widen(min(np.uint8(total >> 3), np.uint8(HODGE_TOP - 5))) + 5
+    return healthy & -widen(state == 0) | sick & -widen(np.uint8(state - 1) < HODGE_TOP - 1)
 
 
 @inline
@@ -106,7 +111,7 @@ def _step_row(
         for side in range(3):
             total += _weight(family, mask, counted, above[x + side])
             total += _weight(family, mask, counted, below[x + side])
-        result[x + 1] = _outcome(family, increment, row[x + 1], widen(np.uint16(total)))
+        result[x + 1] = _summary(family, increment, widen(np.uint16(total)))
     for x in range(0, width, 1 if on_rim else max(width - 1, 1)):
         total = -_weight(family, mask, counted, row[x])
         for near_y in range(y - 1, y + 2):
@@ -114,11 +119,14 @@ def _step_row(
                 if edges != DEAD or (0 <= near_x < width and 0 <= near_y < height):
                     near = old[near_y if near_y < height else 0, near_x if near_x < width else 0]
                     total += _weight(family, mask, counted, near)
-        result[x] = _outcome(family, increment, row[x], total)
+        result[x] = _summary(family, increment, total)
     if family == TABLE:
         table = rule.table[parity]
         for x in range(width):
             result[x] = table[row[x], result[x]]
+    elif family == HODGE:
+        for x in range(width):
+            result[x] = _hodge(row[x], result[x])
 
 
 @subroutine

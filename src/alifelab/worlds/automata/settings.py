@@ -34,7 +34,7 @@ class AutomatonSettings(WorldSettings):
         0.5, description="Share of a random start's cells that get a random state other than 0"
     )
     lambda_share: Probability = Field(
-        0.33, description="Share of the lambda rule's table that is not 0"
+        0.4, description="Share of the lambda rule's table that is not 0"
     )
     lambda_draw: int = Field(
         0, ge=0, lt=2**63, description="Which of the seed's lambda tables; change it for a new one"

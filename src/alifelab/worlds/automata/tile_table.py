@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, subroutine, widen
+from alifelab.core.machine import WORD
 
 SHIFT, SIDE, LAST = 6, 64, 63
 NORTH_WEST, NORTH, NORTH_EAST, WEST, SELF, EAST, SOUTH_WEST, SOUTH, SOUTH_EAST = range(9)
@@ -18,9 +19,9 @@ TILE = np.dtype(
     [
         ("x", "i8"),
         ("y", "i8"),
-        ("near", "i4", 9),
-        ("columns", "i4"),  # Fewer than 64 at the far edges of a bounded board.
-        ("rows", "i4"),
+        ("near", "u4", 9),
+        ("columns", "u4"),  # Fewer than 64 at the far edges of a bounded board.
+        ("rows", "u4"),
         ("live", "u1", 2),  # Whether any cell is, in even and odd generations.
         ("reach", "u2"),  # Bit n: the tile's last step may alter the next step of near[n].
     ],
@@ -50,7 +51,7 @@ class Table(NamedTuple):
     words: Array  # uint64[2, capacity, planes, 64], for even and odd generations
     slots: Array  # A hash table of tile numbers, by place.
     queue: Array  # The tiles to step next, in order.
-    marks: Array  # A bit for each tile, from which the queue is made.
+    marks: Array  # A flag for each tile, from which the queue is made.
 
 
 def planes_for(states: int) -> int:
@@ -64,8 +65,8 @@ def empty_table(capacity: int, planes: int) -> Table:
         tiles,
         np.zeros((2, capacity, planes, SIDE), np.uint64),
         np.zeros(2 << capacity.bit_length(), np.int32),
-        np.zeros(capacity, np.int32),
-        np.zeros(capacity // 64 + 1, np.int64),
+        np.zeros(capacity, np.uint32),
+        np.zeros(capacity + WORD, np.uint8),
     )
 
 

@@ -54,6 +54,9 @@ class AutomatonWorld(World[AutomatonSettings]):
         elif settings.start == "random":
             random, shape = np.random.default_rng([self.seed, 1]), (settings.height, settings.width)
             cells = random.integers(1, states, shape, np.uint8)
+            if self.rule.is_golly_rule and states > 3:
+                # Among many resting states, too few cells would fire for anything to last.
+                cells[random.integers(2, size=shape, dtype=bool)] = 1
             cells *= random.integers(2**16, size=shape, dtype=np.uint16) < settings.density * 2**16
             if isinstance(self._board, Tiles):
                 self._board.fill(cells)
@@ -79,6 +82,10 @@ class AutomatonWorld(World[AutomatonSettings]):
     def ended(self) -> str | None:
         outgrown = isinstance(self._board, Tiles) and self._board.area > self.settings.max_area
         return f"the pattern {too_large(self.settings.max_area)}" if outgrown else None
+
+    def planned_steps(self) -> int | None:
+        # Melt soon leaves nothing to see.
+        return 40 if self.settings.rule == "melt" else super().planned_steps()
 
     def _statistics(self) -> Row:
         return {"population": self._board.population()}
