@@ -27,6 +27,7 @@ DEFAULT = read_folder(STOCK)
 def run(path, events, updates, *, shortcuts=True, **settings):
     experiment = read_folder(make_folder(path, events, **SMALL | settings))
     simulation = Simulation(experiment, 5, OutputFolder(path / "data"), shortcuts=shortcuts)
+    simulation.begin()
     simulation.step(updates)
     return simulation
 

@@ -32,6 +32,21 @@ def _version_option(*names: str) -> object:
     return typer.Option(*names, callback=_show_version, is_eager=True, help="Show the version.")
 
 
+def _load_plug_ins(paths: list[Path] | None) -> None:
+    for path in paths or []:
+        from alifelab.worlds.avida.plug_ins import load_plug_in
+
+        load_plug_in(path)
+
+
+PlugIns = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--plugin", metavar="FILE", callback=_load_plug_ins, help="Load an Avida plug-in."
+    ),
+]
+
+
 @app.callback()
 def _options(version: Annotated[bool, _version_option("--version")] = False) -> None:
     pass
@@ -65,6 +80,7 @@ def avida(
     generate_config: Annotated[
         bool, typer.Option("--generate-config", help="Write the default experiment's files here.")
     ] = False,
+    plug_ins: PlugIns = None,
     version: Annotated[bool, _version_option("-version", "--version")] = False,
 ) -> None:
     """Run the Avida files here, or the default experiment."""
@@ -147,6 +163,7 @@ def run(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Move aside a run in DIR.")
     ] = False,
+    plug_ins: PlugIns = None,
     quiet: Quiet = False,
 ) -> None:
     """Run a world, writing statistics, a picture and checkpoints."""
@@ -170,6 +187,7 @@ def resume(
     steps: Annotated[
         int | None, typer.Option(metavar="N", help="The step to reach. [default: as first asked]")
     ] = None,
+    plug_ins: PlugIns = None,
     quiet: Quiet = False,
 ) -> None:
     """Go on with a run from its checkpoint."""

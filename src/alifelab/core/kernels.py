@@ -7,15 +7,19 @@ import functools
 import hashlib
 import inspect
 import pickle
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
 import platformdirs
 from numba.core import event
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.errors import NumbaExperimentalFeatureWarning
 
 from alifelab.core.errors import log
 
@@ -29,14 +33,41 @@ widen: Callable[[Any], int] = cast(Any, np.int64)
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+class _UnbuiltLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """A function's code, left for the kernel that calls it to optimize and assemble.
+
+    Numba would do both again at every level of a chain of calls, which triples the compile time.
+    """
+
+    codegen = SimpleNamespace(get_env_name=str, set_env=lambda *_: None)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+
+    def get_pointer_to_function(self, _: str) -> int:
+        return 0
+
+
+class _PartCompiler(Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, _: Any, *rest: Any) -> None:
+        super().__init__(typing, target, _UnbuiltLibrary(target.codegen(), "part"), *rest)
+
+
+_PART_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": _PartCompiler}
+
+
 def inline(function: Function) -> Function:
     """Compile into each kernel that calls it. Python cannot call the result."""
-    return numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)(function)
+    return numba.njit(**_PART_OPTIONS, forceinline=True)(function)
 
 
 def subroutine(function: Function) -> Function:
     """Compile a large or rarely run function once. Python cannot call the result."""
-    return numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=False)(function)
+    return numba.njit(**_PART_OPTIONS, forceinline=False)(function)
 
 
 def kernel(function: Function) -> Function:
@@ -58,7 +89,9 @@ def kernel(function: Function) -> Function:
         dispatcher = compiled()
         if dispatcher.overloads:
             return dispatcher(*arguments)
-        with event.install_listener("numba:compile", _CompileNotice()):
+        with event.install_listener("numba:compile", _CompileNotice()), warnings.catch_warnings():
+            # Numba remarks on it when one record's fields are among another's.
+            warnings.simplefilter("ignore", NumbaExperimentalFeatureWarning)
             return dispatcher(*arguments)
 
     return cast(Function, call)

@@ -9,6 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 WORD = 8  # bytes
+CACHE_LINE = 64  # bytes
 
 
 def _word_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -62,8 +63,36 @@ def _copy_record(_: Any, target: Any, source: Any) -> Any:
     return types.void(target, target), generate
 
 
+def _prefetch(_: Any, array: Any, row: Any, offset: Any) -> Any:
+    """Start loading the memory `offset` bytes into a row of an array. Any address is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        view = context.make_array(array)(context, builder, arguments[0])
+        start = builder.mul(arguments[1], builder.extract_value(view.strides, 0))
+        base = builder.bitcast(view.data, cgutils.voidptr_t)
+        address = builder.gep(base, [builder.add(start, arguments[2])])
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # Read, keep, data.
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *flags])
+
+    return types.void(array, types.int64, types.int64), generate
+
+
+def _call_at(_: Any, address: Any, record: Any) -> Any:
+    """Call the `numba.cfunc` at an address, which takes one record and returns an int64."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.IntType(64), [arguments[1].type])
+        return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), [arguments[1]])
+
+    return types.int64(types.int64, record), generate
+
+
 word_at: Callable[[Any, int], int] = intrinsic(_word_at)
 set_word: Callable[[Any, int, int], None] = intrinsic(_set_word)
 count_ones: Callable[[int], int] = intrinsic(_count_ones)
 lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
+prefetch: Callable[[Any, int, int], None] = intrinsic(_prefetch)
+call_at: Callable[[int, Any], int] = intrinsic(_call_at)
 copy_record: Callable[[Any, Any], None] = intrinsic(_copy_record)

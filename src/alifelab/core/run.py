@@ -1,10 +1,12 @@
 """A world running into a folder, from which it can be resumed."""
 
+import csv
+import io
 import math
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
@@ -57,6 +59,12 @@ class Recipe(NamedTuple):
     seed: int | None = None
 
 
+def _csv_header(names: Iterable[str]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerow(names)
+    return text.getvalue()
+
+
 def holds_a_run(folder: Path) -> bool:
     return any((folder / name).exists() for name in (CHECKPOINT, STATS))
 
@@ -91,7 +99,7 @@ class Run:
         self._types = [type(value) for value in present.values()]
         rows = world.recorded_rows()
         self._rows_written = len(rows)
-        output.write(STATS, [",".join(present) + "\n", self._csv(rows)])
+        output.write(STATS, [_csv_header(present), self._csv(rows)])
 
     @classmethod
     def start(cls, recipe: Recipe, folder: Path, plan: Plan) -> Self:
@@ -102,7 +110,7 @@ class Run:
         output.written.update(OWN_FILES)
         world = recipe.world_type(recipe.settings, recipe.seed, output=output)
         title = "This run's settings. `alifelab run` repeats it from this file."
-        output.write(SETTINGS, [settings_text(world.kind, world.settings, world.seed, title)])
+        output.write(SETTINGS, [settings_text(world.kind, recipe.settings, world.seed, title)])
         if plan.film and not plan.frame_every:
             steps = plan.steps or world.planned_steps() or world.settings.stats_every * USUAL_FRAMES
             plan = plan.model_copy(update={"frame_every": max(steps // USUAL_FRAMES, 1)})

@@ -72,6 +72,17 @@ def binomial(owner: Record, trials: int, probability: float) -> int:
         successes += 1
 
 
+@inline
+def poisson(owner: Record, mean: float) -> int:
+    """Draw from the Poisson distribution, in time proportional to a mean of at most 700."""
+    if mean <= 0:
+        return 0
+    count, product, floor = 0, 1 - uniform(owner), math.exp(-mean)
+    while product > floor:
+        count, product = count + 1, product * (1 - uniform(owner))
+    return count
+
+
 def _ziggurat() -> Array:
     """Return the widths of 256 equal-area layers under the bell curve (Marsaglia and Tsang)."""
     tail, area = 3.6541528853610088, 0.00492867323399

@@ -7,8 +7,10 @@ from pydantic import Field, model_validator
 from alifelab.core.settings import FIXED, Probability, Settings
 
 MAX_CELLS = 4_000_000
+MAX_MEAN = 500  # Of a Poisson distribution.
 
 Count = Annotated[int, Field(ge=0, le=1_000_000_000)]
+Mean = Annotated[float, Field(ge=0, le=MAX_MEAN)]
 Switch = Literal[0, 1]
 TaskNumber = Annotated[int, Field(ge=-1)]
 
@@ -38,8 +40,8 @@ class Config(Settings):
 
     WORLD_X: Annotated[int, FIXED] = Field(60, ge=1, description="Width of the world, in cells")
     WORLD_Y: Annotated[int, FIXED] = Field(60, ge=1, description="Height of the world, in cells")
-    WORLD_GEOMETRY: Annotated[Literal[1, 2], FIXED] = Field(
-        2, description="1 bounded grid, 2 torus"
+    WORLD_GEOMETRY: Annotated[Literal[1, 2, 3, 4], FIXED] = Field(
+        2, description="1 bounded grid, 2 torus, 3 clique, 4 hexagonal grid"
     )
 
     COPY_MUT_PROB: Probability = Field(0.0075, description="Substitutions per instruction copied")
@@ -51,12 +53,86 @@ class Config(Settings):
     DIVIDE_MUT_PROB: Probability = Field(0.0, description="Chance of one substitution at birth")
     DIVIDE_INS_PROB: Probability = Field(0.05, description="Chance of one insertion at birth")
     DIVIDE_DEL_PROB: Probability = Field(0.05, description="Chance of one deletion at birth")
+    COPY_UNIFORM_PROB: Probability = Field(
+        0.0, description="Mutations of any kind per instruction copied"
+    )
+    COPY_SLIP_PROB: Probability = Field(0.0, description="Read head slips per instruction copied")
+    DIV_UNIFORM_PROB: Probability = Field(
+        0.0, description="Mutations of any kind per site, at birth"
+    )
+    DIV_SLIP_PROB: Probability = Field(0.0, description="Slips per site, at birth")
+    DIVIDE_UNIFORM_PROB: Probability = Field(
+        0.0, description="Chance of one mutation of any kind at birth"
+    )
+    DIVIDE_SLIP_PROB: Probability = Field(0.0, description="Chance of one slip at birth")
+    DIVIDE_POISSON_MUT_MEAN: Mean = Field(0.0, description="Mean substitutions at birth")
+    DIVIDE_POISSON_INS_MEAN: Mean = Field(0.0, description="Mean insertions at birth")
+    DIVIDE_POISSON_DEL_MEAN: Mean = Field(0.0, description="Mean deletions at birth")
+    DIVIDE_POISSON_SLIP_MEAN: Mean = Field(0.0, description="Mean slips at birth")
+    PARENT_MUT_PROB: Probability = Field(
+        0.0, description="Substitutions per site of a dividing parent"
+    )
+    PARENT_INS_PROB: Probability = Field(
+        0.0, description="Insertions per site of a dividing parent"
+    )
+    PARENT_DEL_PROB: Probability = Field(0.0, description="Deletions per site of a dividing parent")
+    POINT_MUT_PROB: Probability = Field(
+        0.0, description="Substitutions per site of memory, each update"
+    )
+    POINT_INS_PROB: Probability = Field(
+        0.0, description="Insertions likewise, up to MAX_GENOME_SIZE"
+    )
+    POINT_DEL_PROB: Probability = Field(
+        0.0, description="Deletions per site of memory, each update"
+    )
+    DEATH_PROB: Probability = Field(0.0, description="Chance of dying in each update")
+    SLIP_FILL_MODE: Literal[0, 1, 2, 3, 4] = Field(
+        0,
+        description="A slip adds: 0 a duplicate, 1 nop-X, 2 noise, 3 a shuffled duplicate, 4 nop-C",
+    )
+    SLIP_COPY_MODE: Switch = Field(0, description="Only 0, in which the read head slips")
+    MUT_RATE_SOURCE: Literal[1, 2] = Field(
+        1, description="Rates come from: 1 the cell, 2 the parent"
+    )
 
-    BIRTH_METHOD: Annotated[Literal[0, 1, 2, 3, 4, 5], FIXED] = Field(
+    REVERT_FATAL: Probability = Field(0.0, description="Chance of undoing a lethal mutant")
+    REVERT_DETRIMENTAL: Probability = Field(0.0, description="Chance of undoing a less fit mutant")
+    REVERT_NEUTRAL: Probability = Field(0.0, description="Chance of undoing an equally fit mutant")
+    REVERT_BENEFICIAL: Probability = Field(0.0, description="Chance of undoing a fitter mutant")
+    REVERT_TASKLOSS: Probability = Field(
+        0.0, description="Chance of undoing a mutant that only loses tasks"
+    )
+    STERILIZE_FATAL: Probability = Field(0.0, description="Chance of sterilizing a lethal mutant")
+    STERILIZE_DETRIMENTAL: Probability = Field(
+        0.0, description="Chance of sterilizing a less fit mutant"
+    )
+    STERILIZE_NEUTRAL: Probability = Field(
+        0.0, description="Chance of sterilizing an equally fit mutant"
+    )
+    STERILIZE_BENEFICIAL: Probability = Field(
+        0.0, description="Chance of sterilizing a fitter mutant"
+    )
+    STERILIZE_TASKLOSS: Probability = Field(
+        0.0, description="Chance of sterilizing a mutant that only loses tasks"
+    )
+    REVERT_EQUALS: Probability = Field(
+        0.0, description="Chance of undoing a mutant with the last task"
+    )
+    STERILIZE_UNSTABLE: Literal[0, 1, 2] = Field(
+        0, description="1 sterilizes mutants that do not breed true, 2 the inviable too"
+    )
+    NEUTRAL_MIN: float = Field(0.0, description="Share of fitness that a neutral mutant may lose")
+    NEUTRAL_MAX: float = Field(0.0, description="Share of fitness that a neutral mutant may gain")
+
+    BIRTH_METHOD: Annotated[Literal[0, 1, 2, 3, 4, 5, 7, 8, 11], FIXED] = Field(
         0,
         description="Offspring replace: 0 a random neighbour, 1 the oldest neighbour, 2 the "
-        "neighbour with most age over merit, 3 empty neighbours only, 4 anyone, 5 the eldest",
+        "neighbour with most age over merit, 3 empty neighbours only, 4 anyone, 5 the eldest, "
+        "7 the faced cell, 8 the next cell, 11 a neighbour of where a random walk ends",
     )
+    DISPERSAL_RATE: Mean = Field(0.0, description="Mean steps of that walk")
+    POPULATION_CAP: Count = Field(0, description="At this size a birth kills at random; 0 none")
+    POP_CAP_ELDEST: Count = Field(0, description="At this size a birth kills the eldest; 0 none")
     PREFER_EMPTY: Switch = Field(1, description="1 fills empty cells first")
     ALLOW_PARENT: Switch = Field(1, description="1 lets offspring replace their parent")
     DEATH_METHOD: Literal[0, 1, 2] = Field(
@@ -94,6 +170,11 @@ class Config(Settings):
     MAX_UNIQUE_TASK_COUNT: int = Field(
         -1, ge=-1, le=1_000_000, description="More different tasks prevent dividing; -1 no limit"
     )
+    REQUIRED_REACTION: TaskNumber = Field(-1, description="Reaction needed to divide; -1 none")
+    IMMUNITY_REACTION: TaskNumber = Field(-1, description="Reaction that stands in for it")
+    REQUIRE_SINGLE_REACTION: Count = Field(0, description="Different reactions needed to divide")
+    REQUIRE_EXACT_COPY: Switch = Field(0, description="1 lets only true copies divide")
+    REPRO_METHOD: Switch = Field(1, description="0 lets repro work only facing an empty cell")
     REQUIRED_BONUS: float = Field(0.0, description="Bonus needed to divide")
 
     AVE_TIME_SLICE: int = Field(30, ge=1, le=1_000_000, description="Cycles per organism an update")
@@ -120,8 +201,14 @@ class Config(Settings):
             raise ValueError(
                 f"WORLD_X x WORLD_Y is {self.cells:,} cells; the limit is {MAX_CELLS:,}"
             )
+        if self.COPY_SLIP_PROB and self.SLIP_COPY_MODE:
+            raise ValueError("SLIP_COPY_MODE 1 is not supported")
         return self
 
     @property
     def cells(self) -> int:
         return self.WORLD_X * self.WORLD_Y
+
+
+# Each cell has its own values of these, which SetMutProb changes, and gives them to its newborns.
+RATES = [name for name in Config.model_fields if name.endswith(("_PROB", "_MEAN"))]

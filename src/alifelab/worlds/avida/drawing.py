@@ -25,7 +25,9 @@ def _colours(population: Population, cells: Array, colouring: str) -> Array:
     if colouring == "lineage":
         return distinct_colours(organisms["lineage_label"][cells])
     if colouring == "tasks":
-        performed = population.state.task_counts[cells, LAST_GESTATION] > 0
+        performed = (
+            population.state.counts[cells, LAST_GESTATION, : len(population.setup.tasks)] > 0
+        )
         return shades(performed.sum(axis=1) / max(performed.shape[1], 1))
     if colouring == "age":
         ages = population.clock["tick"] - organisms["born"][cells]

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from alifelab.core.settings import Settings
+from alifelab.core.settings import Probability, Settings
 
 MAX_LINEAGE_LABEL = 2**30 - 1
 Label = Annotated[int, Field(ge=-MAX_LINEAGE_LABEL, le=MAX_LINEAGE_LABEL)]
@@ -52,7 +52,74 @@ class Exit(Settings):
     kind: Literal["exit"] = "exit"
 
 
-Action = Inject | LoadPopulation | SavePopulation | Print | Exit
+class SetReactionValue(Settings):
+    kind: Literal["set_reaction_value"] = "set_reaction_value"
+    reaction: str = Field(description="Unless multiplying, it may be ALL or RANDOM:count")
+    value: float = 0
+    multiply: bool = False
+
+
+class SetResource(Settings):
+    kind: Literal["set_resource"] = "set_resource"
+    resource: str
+    quantity: Literal["level", "inflow", "outflow"]
+    value: float = 0
+
+
+class ChangeEnvironment(Settings):
+    kind: Literal["change_environment"] = "change_environment"
+    line: str = Field(pattern=r"\S")
+
+
+class SetConfig(Settings):
+    kind: Literal["set_config"] = "set_config"
+    name: str
+    value: str
+
+
+class SetMutProb(Settings):
+    kind: Literal["set_mut_prob"] = "set_mut_prob"
+    rates: tuple[str, ...] = Field(description="The names of their settings")
+    probability: Probability = 0
+    cell_start: int = Field(0, ge=0)
+    cell_end: int | None = Field(None, ge=0)
+
+
+class SetRandomSeed(Settings):
+    kind: Literal["set_random_seed"] = "set_random_seed"
+    seed: int = Field(ge=0, lt=2**63)
+
+
+class KillProb(Settings):
+    kind: Literal["kill_prob"] = "kill_prob"
+    probability: Probability = 0.9
+
+
+class KillRectangle(Settings):
+    kind: Literal["kill_rectangle"] = "kill_rectangle"
+    x1: int = 0
+    y1: int = 0
+    x2: int = 0
+    y2: int = 0
+
+
+class SerialTransfer(Settings):
+    kind: Literal["serial_transfer"] = "serial_transfer"
+    size: int = Field(1, ge=0)
+    ignore_deads: bool = True
+
+
+class PlugInAction(Settings):
+    kind: Literal["plug_in"] = "plug_in"
+    name: str
+    words: tuple[str, ...] = ()
+
+
+Action = (
+    Inject | LoadPopulation | SavePopulation | Print | Exit
+    | SetReactionValue | SetResource | ChangeEnvironment | SetConfig | SetMutProb | SetRandomSeed
+    | KillProb | KillRectangle | SerialTransfer | PlugInAction
+)  # fmt: skip
 
 
 class Event(Settings):

@@ -10,16 +10,21 @@ from alifelab.core.errors import AlifelabError
 from alifelab.core.output import check_inside
 from alifelab.core.run import OWN_FILES
 from alifelab.core.settings import FIXED, WorldSettings
+from alifelab.worlds.avida.changes import Change, after
+from alifelab.worlds.avida.config import RATES
 from alifelab.worlds.avida.events import (
     Action,
     Event,
     Inject,
     LoadPopulation,
+    PlugInAction,
     Print,
     SavePopulation,
+    SetMutProb,
 )
 from alifelab.worlds.avida.formats.lines import blame
 from alifelab.worlds.avida.formats.spop import SavedGenotype, read_population
+from alifelab.worlds.avida.plug_ins import PLUG_IN_ACTIONS
 from alifelab.worlds.avida.setup import Setup
 
 
@@ -32,6 +37,17 @@ class Experiment(Setup, WorldSettings):
             check_action(event.action, self)
         return self
 
+    def _prints(self, report: str) -> bool:
+        return any(isinstance(e.action, Print) and e.action.report == report for e in self.events)
+
+    @property
+    def counts_instructions(self) -> bool:
+        return self._prints("instruction")
+
+    @property
+    def counts_new_tasks(self) -> bool:
+        return self._prints("new_tasks")
+
 
 def check_action(action: Action, setup: Setup) -> None:
     """Refuse an action whose genomes, cells or files do not belong in this world."""
@@ -41,6 +57,12 @@ def check_action(action: Action, setup: Setup) -> None:
         if end <= action.cell_start:
             raise AlifelabError(f"there are no cells from {action.cell_start} to before {end}")
         _check_cells([action.cell_start, end - 1], setup)
+    elif isinstance(action, Change):
+        after(setup, action, range(len(setup.reactions)))
+    elif isinstance(action, SetMutProb) and (unknown := set(action.rates) - set(RATES)):
+        raise AlifelabError(f"setting {min(unknown)} with SetMutProb is not supported")
+    elif isinstance(action, PlugInAction) and action.name.lower() not in PLUG_IN_ACTIONS:
+        raise AlifelabError(f"the action {action.name} needs its plug-in; name it with --plugin")
     elif isinstance(action, SavePopulation):
         check_inside(f"{action.name}-N.spop")
     elif isinstance(action, Print) and check_inside(action.file) in OWN_FILES:

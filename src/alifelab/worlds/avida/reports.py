@@ -116,6 +116,12 @@ def _tasks(population: Population, census: Census) -> Columns:
     return [("Update", population.clock["update"]), *performers]
 
 
+def _resources(population: Population, _: Census) -> Columns:
+    names = [resource.name for resource in population.setup.resources]
+    levels = zip(names, population.resource_totals(), strict=True)
+    return [("Update", population.clock["update"]), *levels]
+
+
 def _time(population: Population, census: Census) -> Columns:
     clock = population.clock
     return [
@@ -132,7 +138,7 @@ REPORTS: dict[ReportName, Report] = {
     "dominant": Report("Avida Dominant Data", _dominant),
     "resource": Report(
         "Avida resource data",
-        lambda population, _: [("Update", population.clock["update"])],
+        _resources,
         (
             "First column gives the current update, all further columns give the quantity",
             "of the particular resource at that update.",

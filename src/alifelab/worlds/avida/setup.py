@@ -7,16 +7,21 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from alifelab.core.errors import AlifelabError, hint
-from alifelab.core.settings import FIXED, Settings
-from alifelab.worlds.avida.config import Config
+from alifelab.core.settings import FIXED, Probability, Settings
+from alifelab.worlds.avida.config import RATES, Config
 from alifelab.worlds.avida.cpu.layout import (
     INSTRUCTIONS,
     MAX_GENOME,
     MAX_INSTRUCTIONS,
+    MAX_PARTS,
     MAX_REACTIONS,
+    MAX_RESOURCES,
     NOPS,
 )
-from alifelab.worlds.avida.environment.tasks import TASKS
+from alifelab.worlds.avida.environment.definitions import Reaction, Resource
+from alifelab.worlds.avida.plug_ins import PLUG_IN_INSTRUCTIONS
+
+MAX_RESOURCE_CELLS = 100_000_000
 
 SYMBOLS = string.ascii_lowercase + string.ascii_uppercase + string.digits
 _TO_LETTERS = bytes.maketrans(SYMBOLS.encode(), bytes(range(len(SYMBOLS))))
@@ -35,10 +40,12 @@ def decode(letters: bytes) -> str:
 class Instruction(Settings):
     name: str
     redundancy: float = Field(1.0, ge=0, le=1e9, description="Relative chance in a mutation")
+    cost: int = Field(1, ge=0, le=10**9, description="Cycles that it takes")
+    prob_fail: Probability = Field(0.0, description="Chance that it does nothing")
 
     @model_validator(mode="after")
     def _known(self) -> Self:
-        if self.name not in INSTRUCTIONS:
+        if self.name not in INSTRUCTIONS and self.name not in PLUG_IN_INSTRUCTIONS:
             raise ValueError(
                 f"the instruction {self.name} is not supported{hint(self.name, INSTRUCTIONS)}"
             )
@@ -78,40 +85,68 @@ class InstructionSet(Settings):
         return sequence
 
 
-class Reaction(Settings):
-    name: str
-    task: str
-    factor: float = Field(1.0, description="Multiplies the bonus")
-    addend: float = Field(0.0, description="Is then added to the bonus")
-    max_count: int = Field(2**31 - 1, ge=0, lt=2**31, description="Rewards in one gestation")
-
-    @model_validator(mode="after")
-    def _known(self) -> Self:
-        if self.task not in TASKS:
-            raise ValueError(f"the task {self.task} is not supported{hint(self.task, TASKS)}")
-        return self
-
-
 class Setup(Settings):
     config: Config = Field(description="As in avida.cfg")
     instruction_set: Annotated[InstructionSet, FIXED] = Field(
         description="The instructions' order gives each its letter in a sequence"
+    )
+    resources: tuple[Resource, ...] = Field(
+        (), max_length=MAX_RESOURCES, description="What reactions consume"
     )
     reactions: tuple[Reaction, ...] = Field(
         (), max_length=MAX_REACTIONS, description="The tasks that are rewarded"
     )
 
     @model_validator(mode="after")
-    def _tasks_exist(self) -> Self:
-        for name in ("REQUIRED_TASK", "IMMUNITY_TASK"):
-            if (task := getattr(self.config, name)) >= len(self.tasks):
-                raise ValueError(
-                    f"{name} is {task}, but the environment has {len(self.tasks)} tasks, "
-                    "numbered from 0"
-                )
+    def _consistent(self) -> Self:
+        for kind, names in (("task", self.tasks), ("reaction", self.reactions)):
+            for setting in (f"REQUIRED_{kind.upper()}", f"IMMUNITY_{kind.upper()}"):
+                if (number := getattr(self.config, setting)) >= len(names):
+                    raise ValueError(
+                        f"{setting} is {number}, but the environment has {len(names)} {kind}s, "
+                        "numbered from 0"
+                    )
+        for reaction in self.reactions:
+            for process in reaction.processes:
+                for name in filter(None, (process.resource, process.product)):
+                    self.resource_number(name)
+            for requisite in reaction.requisites:
+                for name in (*requisite.reaction, *requisite.noreaction):
+                    self.reaction_number(name)
+        parts = [(len(r.processes), max(len(r.requisites), 1)) for r in self.reactions]
+        if max(map(sum, zip(*parts, strict=True)), default=0) > MAX_PARTS:
+            raise ValueError(f"reactions can have {MAX_PARTS} processes and requisites in all")
+        if sum(r.is_spatial for r in self.resources) * self.config.cells > MAX_RESOURCE_CELLS:
+            raise ValueError(f"spatial resources times cells can be {MAX_RESOURCE_CELLS:,} at most")
+        if self.config.SLIP_FILL_MODE == 1 and any(
+            getattr(self.config, name) for name in RATES if "SLIP" in name
+        ):
+            self.instruction_set.symbol("nop-X")
         return self
 
     @property
     def tasks(self) -> list[str]:
         """In the order of their numbers. Reactions may share a task."""
         return list(dict.fromkeys(reaction.task for reaction in self.reactions))
+
+    @property
+    def counts_instructions(self) -> bool:
+        """Whether organisms keep count of the instructions that they execute, which is slow."""
+        return False
+
+    @property
+    def counts_new_tasks(self) -> bool:
+        """Whether tasks that an organism's parent lacked are counted, which is slow too."""
+        return False
+
+    def reaction_number(self, name: str) -> int:
+        return _number(name, [reaction.name for reaction in self.reactions], "reaction")
+
+    def resource_number(self, name: str) -> int:
+        return _number(name, [resource.name for resource in self.resources], "resource")
+
+
+def _number(name: str, names: list[str], kind: str) -> int:
+    if name not in names:
+        raise AlifelabError(f"there is no {kind} {name}{hint(name, names)}")
+    return names.index(name)

@@ -1,18 +1,30 @@
 """An experiment under way: updates, with the due events after each."""
 
 import math
+from collections.abc import Callable
 
 from alifelab import __version__
 from alifelab.core.errors import AlifelabError
 from alifelab.core.files import read_text
 from alifelab.core.output import OutputFolder
+from alifelab.worlds.avida.changes import Change, after
 from alifelab.worlds.avida.events import (
     Action,
+    ChangeEnvironment,
     Exit,
     Inject,
+    KillProb,
+    KillRectangle,
     LoadPopulation,
+    PlugInAction,
     Print,
     SavePopulation,
+    SerialTransfer,
+    SetConfig,
+    SetMutProb,
+    SetRandomSeed,
+    SetReactionValue,
+    SetResource,
     Timetable,
     Trigger,
 )
@@ -20,6 +32,7 @@ from alifelab.worlds.avida.experiment import Experiment, genotypes_to_load
 from alifelab.worlds.avida.formats.spop import population_text
 from alifelab.worlds.avida.formats.tables import header, row
 from alifelab.worlds.avida.population import transfer
+from alifelab.worlds.avida.population.culling import victims
 from alifelab.worlds.avida.population.population import Census, Population
 from alifelab.worlds.avida.reports import REPORTS
 
@@ -35,13 +48,9 @@ class Simulation:
         seed: int,
         data: OutputFolder | None,
         *,
-        begin: bool = True,
         shortcuts: bool = True,
     ) -> None:
-        """Without a data folder, the events that write files do nothing.
-
-        `begin=False` leaves it blank, to be restored from a checkpoint.
-        """
+        """It is blank until it is begun or restored. Without `data`, events write no files."""
         self.experiment, self.data = experiment, data
         self.population = Population(experiment, seed, shortcuts=shortcuts)
         self.clock = self.population.clock
@@ -49,8 +58,15 @@ class Simulation:
         self.realign = False
         self.ended: str | None = None
         self.stamp = f"alifelab {__version__}, seed {seed}"
-        if begin:
-            self._run_events()
+        self.run_plug_in: Callable[[PlugInAction], None] = lambda action: None
+
+    def begin(self) -> None:
+        self._run_events()
+
+    def adopt(self, experiment: Experiment, seed: int | None = None) -> None:
+        """Go on under other settings, or another seed."""
+        self.experiment = experiment
+        self.population.restart(experiment, seed)
 
     @property
     def update(self) -> int:
@@ -90,15 +106,29 @@ class Simulation:
         for action in self.timetable.due():
             # Reports describe the update's end, even after an event has added organisms.
             census = census or self.population.census()
-            self._perform(action, census)
+            self.perform(action, census)
 
-    def _perform(self, action: Action, census: Census) -> None:
+    def perform(self, action: Action, census: Census) -> None:
         match action:
             case Inject():
                 transfer.inject(self.population, action)
                 self.realign |= action.realigns_events
             case LoadPopulation():
                 self._load(action)
+            case SetReactionValue() | SetResource() | ChangeEnvironment() | SetConfig():
+                self._change(action)
+            case SetMutProb():
+                cells = slice(action.cell_start, action.cell_end)
+                self.population.set_cell_rates(
+                    cells, dict.fromkeys(action.rates, action.probability)
+                )
+            case SetRandomSeed():
+                self.adopt(self.experiment, action.seed)
+            case KillProb() | KillRectangle() | SerialTransfer():
+                self.population.kill(victims(self.population, action))
+                self.realign |= isinstance(action, KillRectangle)
+            case PlugInAction():
+                self.run_plug_in(action)
             case Exit():
                 self.ended = EXITED
             case Print() if self.data:
@@ -113,6 +143,18 @@ class Simulation:
                 )
                 name = f"{action.name}-{self.update}.spop"
                 self.data.write(name, population_text(saved, self.stamp))
+
+    def _change(self, action: Change) -> None:
+        population = self.population
+        shuffled = population.generator().permutation(len(self.experiment.reactions)).tolist()
+        if isinstance(action, SetResource) and action.quantity == "level":
+            population.set_resource_level(
+                self.experiment.resource_number(action.resource), action.value
+            )
+        else:
+            self.adopt(after(self.experiment, action, shuffled))
+        if isinstance(action, ChangeEnvironment):
+            population.restock()
 
     def _load(self, action: LoadPopulation) -> None:
         text = action.content

@@ -1,8 +1,9 @@
 """Avida under the World contract. Step N is the state after Avida's update N."""
 
+import inspect
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -13,12 +14,15 @@ from alifelab.core.run import Recipe
 from alifelab.core.settings import validated
 from alifelab.core.world import Row, World
 from alifelab.worlds.avida import drawing
+from alifelab.worlds.avida.changes import check_same_shape
 from alifelab.worlds.avida.cpu.tape import LETTER
-from alifelab.worlds.avida.events import Inject
+from alifelab.worlds.avida.events import Inject, PlugInAction, Print, SavePopulation
 from alifelab.worlds.avida.experiment import Experiment, check_action
+from alifelab.worlds.avida.formats.events_file import parse_events
 from alifelab.worlds.avida.formats.folder import read_experiment, read_setup
-from alifelab.worlds.avida.formats.lines import Folder
+from alifelab.worlds.avida.formats.lines import Folder, Line
 from alifelab.worlds.avida.genome import Genome, sequence_in
+from alifelab.worlds.avida.plug_ins import PLUG_IN_ACTIONS, failure_in
 from alifelab.worlds.avida.population import storage, transfer
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.state import LAST_GESTATION, NONE
@@ -36,8 +40,21 @@ class AvidaWorld(World[Experiment]):
     headline = ("update", "generation", "fitness", "tasks_found")
 
     def _start(self) -> None:
-        self._simulation = Simulation(self.settings, self.seed, self.output)
+        self._make_simulation().begin()
         self._simulation.step(1)
+        self.settings = self._simulation.experiment
+
+    def _make_simulation(self) -> Simulation:
+        self._simulation = Simulation(self.settings, self.seed, self.output)
+        self._simulation.run_plug_in = self._run_plug_in
+        return self._simulation
+
+    def _run_plug_in(self, action: PlugInAction) -> None:
+        self.settings, function = self._simulation.experiment, PLUG_IN_ACTIONS[action.name.lower()]
+        try:
+            function(self, *action.words)
+        except Exception as error:
+            raise failure_in(inspect.getfile(function), error) from None
 
     @property
     def _population(self) -> Population:
@@ -49,6 +66,7 @@ class AvidaWorld(World[Experiment]):
             log.info(f"Going on past the Exit event at update {simulation.update}, as asked.")
         simulation.ended, simulation.data = None, self.output
         simulation.step(steps)
+        self.settings = simulation.experiment  # Events may have changed them.
         return int(simulation.clock["tick"]) - first
 
     @property
@@ -70,6 +88,7 @@ class AvidaWorld(World[Experiment]):
         census, clock = self._population.census(), self._population.clock
         means = ("generation", "fitness", "merit", "gestation_time", "genome_size")
         performers = zip(self.settings.tasks, census.performers, strict=True)
+        levels = zip(self.settings.resources, self._population.resource_totals(), strict=True)
         return {
             "update": int(clock["update"]),
             "organisms": census.organisms,
@@ -79,6 +98,7 @@ class AvidaWorld(World[Experiment]):
             "dominant_abundance": int(clock["top_abundance"]),
             "tasks_found": sum(count > 0 for count in census.performers),
             **{f"task_{task}": count for task, count in performers},
+            **{f"resource_{resource.name}": level for resource, level in levels},
         }
 
     def _draw(self, colouring: str) -> Array:
@@ -95,10 +115,10 @@ class AvidaWorld(World[Experiment]):
             name: np.asarray(column).item()
             for name, column in self._columns(np.array([cell])).items()
         }
-        cpu, tape = self._population.present_cpu(cell)
+        (cpu,), (tape,), _ = self._population.present_cpus(np.array([cell]))
         return row | {
             "occupied": True,
-            "memory": decode((tape & LETTER).tobytes()),
+            "memory": decode((tape[: cpu["size"]] & LETTER).tobytes()),
             "heads": dict(zip(("ip", "read", "write", "flow"), cpu["heads"].tolist(), strict=True)),
             "registers": dict(zip(("ax", "bx", "cx"), cpu["registers"].tolist(), strict=True)),
         }
@@ -113,9 +133,7 @@ class AvidaWorld(World[Experiment]):
         }
 
     def _restore(self, saved: Saved) -> None:
-        simulation = self._simulation = Simulation(
-            self.settings, self.seed, self.output, begin=False
-        )
+        simulation = self._make_simulation()
         storage.restore(simulation.population, saved)
         shape, limits = (len(self.settings.events),), (-math.inf, math.inf)
         simulation.timetable.next_times = saved.take("event_times", "f8", shape, limits)
@@ -123,13 +141,21 @@ class AvidaWorld(World[Experiment]):
         simulation.ended = EXITED if exited else None
 
     def _retune(self, settings: Experiment) -> None:
-        if settings.tasks != self.settings.tasks:
-            raise AlifelabError("a running world can change its rewards, but not its tasks")
-        if (settings.config, settings.reactions) != (self.settings.config, self.settings.reactions):
-            self._population.restart(settings)
+        check_same_shape(self.settings, settings)
+        self._simulation.adopt(settings)
 
     def _reseed(self, seed: int) -> None:
-        self._population.restart(self.settings, seed)
+        self._simulation.adopt(self.settings, seed)
+
+    def act(self, action: str) -> Self:
+        """Perform an action now, written as in events.cfg: `world.act("SetResource food 50")`."""
+        line = Line(f"immediate {action}", action[:60])
+        for event in parse_events([line], self.settings, Folder(Path())):
+            if isinstance(event.action, Print | SavePopulation) and not self.output:
+                raise AlifelabError("this world has no folder to write files in")
+            self._simulation.perform(event.action, self._population.census())
+        self.settings = self._simulation.experiment
+        return self
 
     def population(self) -> "polars.DataFrame":
         """A row for each organism. Its tasks are those of its last gestation, or its parent's."""
@@ -140,7 +166,7 @@ class AvidaWorld(World[Experiment]):
     def _columns(self, cells: Array) -> dict[str, Any]:
         population = self._population
         organisms, width = population.state.organisms[cells], self.settings.config.WORLD_X
-        performed = population.state.task_counts[cells, LAST_GESTATION]
+        performed = population.state.counts[cells, LAST_GESTATION]
         copied = ("merit", "fitness", "gestation_time", "generation", "lineage_label")
         return {
             "cell": cells,

@@ -53,7 +53,7 @@ def trace_loop(cpu: Record, tape: Array, rules: Record) -> tuple[int, int, int, 
         elif opcode == MOV_HEAD and copies and exit_label:
             position += 1
             if position < size and letter(tape, position) < NOPS:
-                if rules.opcodes[letter(tape, position)] != IP:
+                if rules.plain_opcodes[letter(tape, position)] != IP:
                     break
                 flags &= site(tape, position)
             return cycles if flags else 0, copies, exit_label, position

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from alifelab.core.kernels import Array, Record, inline, subroutine, widen
+from alifelab.core.kernels import Array, Record, inline, widen
 from alifelab.core.machine import WORD, set_word
-from alifelab.core.streams import chance, uniform
 from alifelab.worlds.avida.cpu.labels import (
     after_copying,
     find_label,
+    find_label_before,
     mark_label_executed,
     read_complement,
 )
@@ -19,7 +19,6 @@ from alifelab.worlds.avida.cpu.layout import (
     INPUTS,
     IP,
     MAX_GENOME,
-    MAX_MEMORY,
     MIN_GENOME,
     NOPS,
     READ,
@@ -28,20 +27,17 @@ from alifelab.worlds.avida.cpu.layout import (
 )
 from alifelab.worlds.avida.cpu.lifecycle import (
     ALLOCATE_NOISE,
-    draw_next_copy_mutation,
     resize_memory,
     wrap,
 )
+from alifelab.worlds.avida.cpu.mutation import miscopy, random_letter
 from alifelab.worlds.avida.cpu.tape import (
     COPIED,
     EXECUTED,
     LETTER,
-    delete_site,
-    insert_site,
     letter,
     site,
 )
-from alifelab.worlds.avida.environment.rewards import reward_output
 
 
 @inline
@@ -56,25 +52,13 @@ def argument(tape: Array, size: int, rules: Record, ip: int, default: int) -> tu
     # Without branches: whether a nop follows is more than a processor can predict.
     present = ((nop & LETTER) < NOPS) & (ip + 1 < size)
     tape[np.uint64(ip + 1)] = nop | (EXECUTED * present)
-    named = widen(rules.opcodes[nop & LETTER])
+    named = widen(rules.plain_opcodes[nop & LETTER])
     return named if present else default, ip + present
 
 
 @inline
 def partner(register: int) -> int:
     return AX if register == CX else register + 1
-
-
-@inline
-def random_letter(owner: Record, rules: Record) -> int:
-    """Draw an instruction in proportion to its redundancy."""
-    draw = uniform(owner)
-    chosen = int(draw * rules.instruction_count)  # Right at once if redundancies are equal.
-    while draw >= rules.letter_bounds[chosen + 1]:
-        chosen += 1
-    while draw < rules.letter_bounds[chosen]:
-        chosen -= 1
-    return chosen
 
 
 @inline
@@ -130,20 +114,21 @@ def set_flow(cpu: Record, tape: Array, size: int, rules: Record, ip: int) -> int
 
 
 @inline
-def push(cpu: Record, register: int) -> None:
+def push(cpu: Record, value: int) -> None:
     stack = cpu.active_stack
     top = following(widen(cpu.stack_tops[stack]), STACK_DEPTH)
     cpu.stack_tops[stack] = top
-    cpu.stacks[stack, top] = cpu.registers[register]
+    cpu.stacks[stack, top] = value
 
 
 @inline
-def pop(cpu: Record, register: int) -> None:
+def pop(cpu: Record) -> int:
     stack = cpu.active_stack
     top = widen(cpu.stack_tops[stack])
-    cpu.registers[register] = cpu.stacks[stack, top]
+    value = widen(cpu.stacks[stack, top])
     cpu.stacks[stack, top] = 0
     cpu.stack_tops[stack] = top - 1 if top else STACK_DEPTH - 1
+    return value
 
 
 @inline
@@ -153,8 +138,7 @@ def swap(cpu: Record, register: int) -> None:
 
 
 @inline
-def output_and_input(cpu: Record, task_counts: Array, rules: Record, register: int) -> None:
-    reward_output(cpu, task_counts, rules, cpu.registers[register])
+def take_input(cpu: Record, register: int) -> None:
     value = cpu.inputs[cpu.next_input]
     cpu.registers[register] = value
     cpu.next_input = following(widen(cpu.next_input), INPUTS)
@@ -163,34 +147,54 @@ def output_and_input(cpu: Record, task_counts: Array, rules: Record, register: i
     recent[0], recent[1], recent[2] = value, recent[0], recent[1]
 
 
+FROM_START, FORWARD, BACKWARD = range(3)
+
+
 @inline
-def search(cpu: Record, tape: Array, size: int, rules: Record, ip: int) -> int:
+def seek(tape: Array, size: int, rules: Record, ip: int, direction: int) -> tuple[int, int, int]:
+    """Look for the complement of the label after `ip`.
+
+    Return the label's last site, its length, and the complement's last site, or else the label's.
+    """
     label, length = read_complement(tape, size, ip, rules.sought_complements)
     mark_label_executed(tape, rules, ip, length)
-    ip += length
-    found = find_label(tape, size, label, length) if length else -1
-    if found < 0:
-        found = ip
+    end = ip + length
+    if length == 0:
+        return end, length, end
+    if direction == BACKWARD:
+        found = find_label_before(tape, ip, label, length)
+    else:
+        found = find_label(tape, size, end if direction == FORWARD else 0, label, length)
+    return end, length, end if found < 0 else found
+
+
+@inline
+def search(cpu: Record, tape: Array, size: int, rules: Record, ip: int) -> int:
+    ip, length, found = seek(tape, size, rules, ip, widen(FROM_START))
     cpu.registers[BX], cpu.registers[CX] = found - ip, length
     cpu.heads[FLOW] = following(found, size)
     return ip
 
 
 @inline
-def allocate(cpu: Record, tape: Array, rules: Record) -> bool:
-    """Extend memory as far as the rules allow. Return False if the tape is too short for that."""
-    old_size = cpu.size
-    extra = min(int(rules.OFFSPRING_SIZE_RANGE * old_size), MAX_GENOME - old_size)
+def largest_allocation(cpu: Record, rules: Record) -> int:
+    return min(int(rules.OFFSPRING_SIZE_RANGE * cpu.size), MAX_GENOME - cpu.size)
+
+
+@inline
+def can_allocate(cpu: Record, rules: Record, extra: int) -> bool:
+    return (
+        not (rules.REQUIRE_ALLOCATE and cpu.allocated)
+        and 1 <= extra <= largest_allocation(cpu, rules)
+        and cpu.size + extra >= MIN_GENOME
+        and cpu.size <= int(extra * rules.OFFSPRING_SIZE_RANGE)
+    )
+
+
+@inline
+def allocate(cpu: Record, tape: Array, rules: Record, extra: int) -> None:
+    old_size = widen(cpu.size)
     size = old_size + extra
-    if (
-        (rules.REQUIRE_ALLOCATE and cpu.allocated)
-        or extra < 1
-        or size < MIN_GENOME
-        or old_size > int(extra * rules.OFFSPRING_SIZE_RANGE)
-    ):
-        return True
-    if size + WORD > len(tape):
-        return False
     resize_memory(cpu, rules, size)
     for position in range(old_size, cpu.remains_end):
         tape[position] &= LETTER
@@ -201,7 +205,11 @@ def allocate(cpu: Record, tape: Array, rules: Record) -> bool:
             tape[position] = random_letter(cpu, rules)
     cpu.allocated = 1
     cpu.registers[AX] = old_size
-    return True
+
+
+@inline
+def write_copy(tape: Array, target: int, copied: int) -> None:
+    tape[np.uint64(target)] = (site(tape, target) & EXECUTED) | COPIED | copied
 
 
 @inline
@@ -209,36 +217,12 @@ def copy(cpu: Record, tape: Array, rules: Record) -> bool:
     """Copy from the read head to the write head. Return False if the tape is too short."""
     copied, target = letter(tape, cpu.heads[READ]), cpu.heads[WRITE]
     cpu.copied_label = after_copying(cpu.copied_label, copied)
-    tape[np.uint64(target)] = (site(tape, target) & EXECUTED) | COPIED | copied
+    write_copy(tape, widen(target), copied)
     cpu.true_copies_left -= 1
     if cpu.true_copies_left < 0:
-        if cpu.size + 1 + WORD > len(tape):
+        if cpu.size + 2 + WORD > len(tape):
             return False
         miscopy(cpu, tape, rules)
     cpu.heads[READ] = following(cpu.heads[READ], cpu.size)
     cpu.heads[WRITE] = following(cpu.heads[WRITE], cpu.size)
     return True
-
-
-@subroutine
-def miscopy(cpu: Record, tape: Array, rules: Record) -> None:
-    """Mutate at the write head, given that at least one kind of copy mutation happens."""
-    draw = uniform(cpu) * rules.any_copy_mutation
-    substitutes = draw < rules.COPY_MUT_PROB
-    if substitutes:
-        inserts = chance(cpu, rules.COPY_INS_PROB)
-    else:
-        inserts = draw < rules.COPY_MUT_PROB + (1 - rules.COPY_MUT_PROB) * rules.COPY_INS_PROB
-    deletes = (
-        chance(cpu, rules.COPY_DEL_PROB) if substitutes or inserts else rules.COPY_DEL_PROB > 0
-    )
-    target = cpu.heads[WRITE]
-    if substitutes:
-        tape[target] = (site(tape, target) & ~LETTER) | random_letter(cpu, rules)
-    if inserts and cpu.size < MAX_MEMORY:
-        insert_site(tape, cpu.size, target, random_letter(cpu, rules))
-        resize_memory(cpu, rules, cpu.size + 1)
-    if deletes and cpu.size > 1:
-        delete_site(tape, cpu.size, target)
-        resize_memory(cpu, rules, cpu.size - 1)
-    draw_next_copy_mutation(cpu, rules)

@@ -41,20 +41,38 @@ def mark_label_executed(tape: Array, rules: Record, ip: int, length: int) -> Non
 
 
 @inline
-def find_label(tape: Array, size: int, label: int, length: int) -> int:
-    """Return the last site of the label's first appearance, or -1."""
-    end = length - 1
+def _ends_at(tape: Array, end: int, label: int, length: int) -> bool:
+    matched = 0
+    while matched < length and letter(tape, end - matched) == from_end(label, matched):
+        matched += 1
+    return matched == length
+
+
+@inline
+def find_label(tape: Array, size: int, start: int, label: int, length: int) -> int:
+    """Return the last site of the label's first appearance from `start` on, or -1."""
+    end = start + length - 1
     while end < size:
         before = letter(tape, end - 1) if end else NO_LETTER
         end = find_pair(tape, end, size, before, from_end(label, 1), from_end(label, 0))
         if end == size:
             break
-        matched = 0
-        while matched < length and letter(tape, end - matched) == from_end(label, matched):
-            matched += 1
         # Avida overlooks a label at the very start, unless another nop follows it.
-        overlooked = end == length - 1 and (length == size or letter(tape, length) >= NOPS)
-        if matched == length and not overlooked:
+        overlooked = end + 1 == start + length and (
+            end + 1 == size or letter(tape, end + 1) >= NOPS
+        )
+        if _ends_at(tape, end, label, length) and not overlooked:
             return end
         end += 1
+    return -1
+
+
+@inline
+def find_label_before(tape: Array, stop: int, label: int, length: int) -> int:
+    """Return the last site of the nearest run of nops before `stop` with the label, or -1."""
+    for end in range(stop - 1, length - 2, -1):
+        if _ends_at(tape, end, label, length):
+            while end + 1 < stop and letter(tape, end + 1) < NOPS:
+                end += 1
+            return end
     return -1

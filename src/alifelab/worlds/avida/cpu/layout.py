@@ -7,6 +7,9 @@ MAX_GENOME = 2048
 MAX_MEMORY = 2 * MAX_GENOME  # Insertions on copy can take memory past MAX_GENOME.
 MAX_INSTRUCTIONS = 62  # One letter or digit each.
 MAX_REACTIONS = 256
+MAX_RESOURCES = 256
+MAX_PARTS = 512  # Processes in all reactions, and likewise requisites.
+MAX_RATE_SETS = 256
 MAX_LABEL = 10
 STACK_DEPTH = 10
 NOPS = 3
@@ -16,18 +19,24 @@ INSTRUCTIONS = (
     "nop-A", "nop-B", "nop-C", "if-n-equ", "if-less", "if-label", "mov-head", "jmp-head",
     "get-head", "set-flow", "shift-r", "shift-l", "inc", "dec", "push", "pop", "swap-stk", "swap",
     "add", "sub", "nand", "h-copy", "h-alloc", "h-divide", "IO", "h-search",
+    "jump-f", "jump-b", "call", "return", "copy", "allocate", "divide", "get", "put",
+    "search-f", "search-b", "nop-X", "repro",
 )  # fmt: skip
 (
     NOP_A, NOP_B, NOP_C, IF_N_EQU, IF_LESS, IF_LABEL, MOV_HEAD, JMP_HEAD,
     GET_HEAD, SET_FLOW, SHIFT_R, SHIFT_L, INC, DEC, PUSH, POP, SWAP_STK, SWAP,
     ADD, SUB, NAND, H_COPY, H_ALLOC, H_DIVIDE, IO, H_SEARCH,
-) = range(len(INSTRUCTIONS))  # fmt: skip
+    JUMP_F, JUMP_B, CALL, RETURN, COPY, ALLOCATE, DIVIDE, GET, PUT,
+    SEARCH_F, SEARCH_B, NOP_X, REPRO,
+    PLUG_IN,
+    CHARGED,  # Stands in for an instruction that has a cost, can fail, or is being counted.
+) = range(len(INSTRUCTIONS) + 2)  # fmt: skip
 
 AX, BX, CX = range(3)
 IP, READ, WRITE, FLOW = range(4)
 
 # Why the interpreter stopped.
-RUNNING, DIVIDED, DIED, OUT_OF_ROOM = range(4)
+RUNNING, DIVIDED, REPRODUCED, REACTED, OUT_OF_ROOM = range(5)
 
 CPU = np.dtype(
     [
@@ -43,10 +52,15 @@ CPU = np.dtype(
         ("copied_label", "i4"),  # The nops copied since the last other instruction.
         ("inputs", "i4", INPUTS),
         ("recent_inputs", "i4", INPUTS),  # Newest first.
+        ("output", "i4"),  # The latest.
+        ("inputs_at_output", "i4", INPUTS + 1),  # And how many, when it stopped as REACTED.
+        ("cell", "i4"),
+        ("cycles_paid", "i4"),  # Towards the next instruction's cost.
         ("stacks", "i4", (2, STACK_DEPTH)),
         ("genome_size", "i2"),
         ("copied_size", "i2"),  # How much of this organism its parent copied.
         ("executed_size", "i2"),
+        ("offspring_start", "i2"),
         ("offspring_size", "i2"),
         ("offspring_copied_size", "i2"),
         # For ALLOC_METHOD 1: how much of the tape holds old instructions, and could hold them.
@@ -57,6 +71,8 @@ CPU = np.dtype(
         ("next_input", "u1"),
         ("inputs_read", "u1"),
         ("allocated", "u1"),
+        ("fertile", "u1"),
+        ("rates", "u1"),  # Which set of mutation rates.
     ],
     align=True,
 )

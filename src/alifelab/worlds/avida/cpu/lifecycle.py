@@ -3,20 +3,24 @@
 import math
 
 from alifelab.core.kernels import Array, Record, inline, widen
-from alifelab.core.streams import NEVER, failures_before_success, normal
-from alifelab.worlds.avida.cpu.layout import IP, READ, STACK_DEPTH, WRITE
+from alifelab.core.streams import NEVER, below, failures_before_success, normal
+from alifelab.worlds.avida.cpu.layout import DIVIDED, INPUTS, IP, STACK_DEPTH
 from alifelab.worlds.avida.cpu.tape import (
     COPIED_FLAGS,
     EXECUTED_FLAGS,
     clear_flags,
     copy_letters,
     count_flags,
+    letter,
 )
 
 IMMORTAL, AGE_IN_CYCLES, AGE_BY_LENGTH = range(3)
 PARENT_CARRIES_ON, PARENT_RESTARTS, PARENT_REJUVENATES = range(3)
 ALLOCATE_BLANK, ALLOCATE_REMAINS, ALLOCATE_NOISE = range(3)
 CONSTANT, COPIED_SIZE, EXECUTED_SIZE, FULL_SIZE, LEAST_SIZE, ROOT_OF_LEAST_SIZE = range(6)
+
+# Between them, the inputs' top bytes hold every combination of three bits.
+_INPUT_TOPS = (0x0F << 24, 0x33 << 24, 0x55 << 24)
 
 
 @inline
@@ -51,27 +55,28 @@ def reset_hardware(cpu: Record) -> None:
         cpu.stack_tops[stack] = 0
         for depth in range(STACK_DEPTH):
             cpu.stacks[stack, depth] = 0
-    cpu.active_stack = cpu.copied_label = cpu.allocated = 0
+    cpu.active_stack = cpu.copied_label = cpu.allocated = cpu.cycles_paid = 0
 
 
 @inline
-def clear_tasks(cpu: Record, task_counts: Array, rules: Record) -> None:
+def clear_counts(cpu: Record, counts: Array, rules: Record) -> None:
     cpu.bonus = rules.DEFAULT_BONUS
-    for task in range(len(task_counts)):
-        task_counts[task] = 0
+    for column in range(len(counts)):
+        counts[column] = 0
 
 
 @inline
 def draw_next_copy_mutation(cpu: Record, rules: Record) -> None:
-    cpu.true_copies_left = failures_before_success(cpu, rules.any_copy_mutation)
+    cpu.true_copies_left = failures_before_success(cpu, rules.rate_sets[cpu.rates].any_copy)
 
 
 @inline
-def start_cpu(cpu: Record, task_counts: Array, rules: Record, genome_size: int) -> None:
-    """Ready a CPU for a genome. The caller sets its stream first, and its tape and inputs."""
+def start_cpu(cpu: Record, counts: Array, rules: Record, genome_size: int) -> None:
+    """Ready a CPU for a genome. The caller sets its stream and rates first, and its tape."""
     reset_hardware(cpu)
-    clear_tasks(cpu, task_counts, rules)
-    cpu.time_used = cpu.gestation_start = cpu.next_input = cpu.inputs_read = 0
+    clear_counts(cpu, counts, rules)
+    cpu.time_used = cpu.gestation_start = cpu.next_input = cpu.inputs_read = cpu.output = 0
+    cpu.fertile = 1
     cpu.size = cpu.remains_end = cpu.reserved = 0
     resize_memory(cpu, rules, genome_size)
     cpu.genome_size = cpu.copied_size = cpu.executed_size = genome_size
@@ -113,71 +118,111 @@ def score_gestation(cpu: Record, rules: Record) -> tuple[float, int, float]:
 
 
 @inline
-def meets_requirements(cpu: Record, task_counts: Array, rules: Record) -> bool:
-    if cpu.bonus < rules.REQUIRED_BONUS or earned_merit(cpu, rules) == 0:
+def _different(counts: Array, start: int, number: int) -> int:
+    different = 0
+    for column in range(start, start + number):
+        different += counts[column] > 0
+    return different
+
+
+@inline
+def _lacks(counts: Array, start: int, required: int, instead: int) -> bool:
+    immune = instead >= 0 and counts[start + instead] > 0
+    return required >= 0 and counts[start + required] == 0 and not immune
+
+
+@inline
+def _meets_requirements(cpu: Record, counts: Array, rules: Record) -> bool:
+    tasks, needed = rules.task_count, rules.REQUIRE_SINGLE_REACTION
+    if cpu.bonus < rules.REQUIRED_BONUS or earned_merit(cpu, rules) == 0 or not cpu.fertile:
         return False
-    immune = rules.IMMUNITY_TASK >= 0 and task_counts[rules.IMMUNITY_TASK] > 0
-    if rules.REQUIRED_TASK >= 0 and task_counts[rules.REQUIRED_TASK] == 0 and not immune:
+    if _lacks(counts, widen(0), rules.REQUIRED_TASK, rules.IMMUNITY_TASK):
         return False
-    if rules.MAX_UNIQUE_TASK_COUNT <= 0:
-        return True
-    performed = 0
-    for task in range(len(task_counts)):
-        performed += task_counts[task] > 0
-    return performed <= rules.MAX_UNIQUE_TASK_COUNT
+    if 0 < rules.MAX_UNIQUE_TASK_COUNT < _different(counts, widen(0), tasks):
+        return False
+    if needed:
+        return _different(counts, tasks, rules.reaction_count) >= needed
+    return not _lacks(counts, tasks, rules.REQUIRED_REACTION, rules.IMMUNITY_REACTION)
+
+
+@inline
+def size_allowed(cpu: Record, rules: Record, size: int) -> bool:
+    return (
+        max(rules.shortest_genome, int(cpu.genome_size / rules.OFFSPRING_SIZE_RANGE))
+        <= size
+        <= min(rules.longest_genome, int(cpu.genome_size * rules.OFFSPRING_SIZE_RANGE))
+    )
 
 
 REFUSED, RESET, ALLOWED = range(3)
 
 
 @inline
-def try_to_divide(cpu: Record, tape: Array, task_counts: Array, rules: Record, age: int) -> int:
-    """Judge a cut at the read head, with the offspring ending at the write head."""
-    parent_size = widen(cpu.heads[READ])
-    offspring_size = (cpu.heads[WRITE] if cpu.heads[WRITE] else cpu.size) - parent_size
-    shorter, longer = min(parent_size, offspring_size), max(parent_size, offspring_size)
-    if (
-        shorter < rules.shortest_genome
-        or longer > rules.longest_genome
-        or shorter < int(cpu.genome_size / rules.OFFSPRING_SIZE_RANGE)
-        or longer > int(cpu.genome_size * rules.OFFSPRING_SIZE_RANGE)
-        or age < max(rules.MIN_CYCLES, rules.JUV_PERIOD)
-    ):
+def try_to_divide(
+    cpu: Record, tape: Array, counts: Array, rules: Record, age: int, start: int, end: int,
+    whole: bool,
+) -> int:  # fmt: skip
+    """Judge an offspring from `start` to `end`. If `whole`, it is the genome, uncopied."""
+    size = end - start
+    if not (size_allowed(cpu, rules, start) and size_allowed(cpu, rules, size)):
         return REFUSED
-    executed = count_flags(tape, 0, parent_size, EXECUTED_FLAGS)
-    if executed < int(parent_size * rules.MIN_EXE_LINES):
+    executed = count_flags(tape, 0, min(start, cpu.size), EXECUTED_FLAGS)
+    if age < max(rules.MIN_CYCLES, rules.JUV_PERIOD) or executed < int(start * rules.MIN_EXE_LINES):
         return REFUSED
-    copied = count_flags(tape, parent_size, offspring_size, COPIED_FLAGS)
-    if copied < int(offspring_size * rules.MIN_COPIED_LINES):
+    copied = size if whole else count_flags(tape, start, size, COPIED_FLAGS)
+    if copied < int(size * rules.MIN_COPIED_LINES):
         return REFUSED
-    if not meets_requirements(cpu, task_counts, rules):
-        if not rules.DIVIDE_FAILURE_RESETS:
+    if not _meets_requirements(cpu, counts, rules):
+        if not rules.DIVIDE_FAILURE_RESETS or (whole and cpu.bonus < rules.REQUIRED_BONUS):
             return REFUSED
         reset_hardware(cpu)
         cpu.allocated = 1
         return RESET
-    cpu.executed_size = executed
-    cpu.offspring_size, cpu.offspring_copied_size = offspring_size, copied
+    cpu.executed_size, cpu.offspring_copied_size = executed, copied
+    cpu.offspring_start, cpu.offspring_size = start, size
     return ALLOWED
+
+
+@inline
+def count_instruction(counts: Array, rules: Record, which: int, change: int) -> None:
+    """An instruction that fails is counted, and then uncounted."""
+    if rules.counts_instructions:
+        counts[rules.task_count + rules.reaction_count + which] += change
+
+
+@inline
+def call_off_divide(cpu: Record, tape: Array, counts: Array, rules: Record) -> None:
+    """Make a divide fail after all, for a reason that the interpreter cannot see."""
+    count_instruction(counts, rules, letter(tape, widen(cpu.heads[IP])), widen(-1))
+    cpu.heads[IP] = wrap(cpu.heads[IP] + 1, cpu.size)
 
 
 @inline
 def take_offspring(cpu: Record, tape: Array, genome: Array) -> int:
     """Copy out the offspring of a CPU that stopped as DIVIDED, and return its length."""
-    copy_letters(genome, 0, tape, widen(cpu.heads[READ]), widen(cpu.offspring_size))
+    copy_letters(genome, 0, tape, widen(cpu.offspring_start), widen(cpu.offspring_size))
     return widen(cpu.offspring_size)
 
 
 @inline
-def carry_on_after_divide(cpu: Record, tape: Array, task_counts: Array, rules: Record) -> None:
-    resize_memory(cpu, rules, widen(cpu.heads[READ]))
+def carry_on_after_divide(
+    cpu: Record, tape: Array, counts: Array, rules: Record, outcome: int
+) -> None:
+    if outcome == DIVIDED:
+        resize_memory(cpu, rules, widen(cpu.offspring_start))
+        cpu.allocated = 0
     clear_flags(tape, cpu.size)
-    clear_tasks(cpu, task_counts, rules)
+    clear_counts(cpu, counts, rules)
     if rules.DIVIDE_METHOD == PARENT_RESTARTS:
         reset_hardware(cpu)
     else:
-        cpu.allocated = 0
         cpu.heads[IP] = wrap(cpu.heads[IP] + 1, cpu.size)
     if rules.DIVIDE_METHOD != PARENT_CARRIES_ON:
         cpu.time_used = 0
     cpu.gestation_start = cpu.time_used
+
+
+@inline
+def draw_inputs(cpu: Record) -> None:
+    for index in range(INPUTS):
+        cpu.inputs[index] = _INPUT_TOPS[index] + below(cpu, 1 << 24)

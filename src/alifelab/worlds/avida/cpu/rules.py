@@ -2,48 +2,66 @@
 
 import numpy as np
 
-from alifelab.core.kernels import Record
-from alifelab.worlds.avida.config import Config
+from alifelab.core.kernels import Array, Record
+from alifelab.worlds.avida.config import RATES, Config
 from alifelab.worlds.avida.cpu.layout import (
+    CHARGED,
     INSTRUCTIONS,
     MAX_GENOME,
-    MAX_REACTIONS,
+    MAX_RATE_SETS,
     MIN_GENOME,
     NOPS,
+    PLUG_IN,
 )
 from alifelab.worlds.avida.cpu.tape import LETTER
-from alifelab.worlds.avida.environment.tasks import TASKS
+from alifelab.worlds.avida.environment.tables import ENVIRONMENT_FIELDS, fill_environment
+from alifelab.worlds.avida.plug_ins import CPU_VIEW, PLUG_IN_INSTRUCTIONS
 from alifelab.worlds.avida.setup import Setup
 
 _NUMBERS = {
     name: "f8" if isinstance(field.default, float) else "i8"
     for name, field in Config.model_fields.items()
-    if not isinstance(field.default, str) and name != "RANDOM_SEED"
+    if not field.exclude and name not in RATES
 }
-_MOST_TABLES = max(len(task.truth_tables) for task in TASKS.values())
+_LETTERS = LETTER + 1
 
+RATE_SET = np.dtype([(name, "f8") for name in ("any_copy", "any_slip", *RATES)])
 RULES = np.dtype(
     [
         *_NUMBERS.items(),
         ("shortcuts", "i8"),
         ("shortest_genome", "i8"),
         ("longest_genome", "i8"),
-        ("any_copy_mutation", "f8"),
+        ("slip_filler", "i8"),
+        ("tests_mutants", "?"),
+        ("sterilizes_parents", "?"),
+        ("has_point_mutations", "?"),
+        ("has_random_deaths", "?"),
+        ("counts_instructions", "?"),
+        ("counts_new_tasks", "?"),
+        ("plug_in_failed", "?"),
         ("instruction_count", "i8"),
-        ("opcodes", "u1", LETTER + 1),
-        ("letter_bounds", "f8", LETTER + 1),  # Each letter's share of [0, 1) in a mutation.
+        ("opcodes", "u1", _LETTERS),
+        ("plain_opcodes", "u1", _LETTERS),  # The same, with no CHARGED in the way.
+        ("letter_bounds", "f8", _LETTERS),  # Each letter's share of [0, 1) in a mutation.
         ("sought_complements", "i8", NOPS),
         ("copied_complements", "i8", NOPS),
-        # The reactions of truth table t are entry_reactions[first_entry[t] : first_entry[t + 1]].
-        ("first_entry", "i2", 257),
-        ("entry_reactions", "u1", MAX_REACTIONS * _MOST_TABLES),
-        ("reaction_tasks", "u1", MAX_REACTIONS),
-        ("max_counts", "i4", MAX_REACTIONS),
-        ("bonus_factors", "f8", MAX_REACTIONS),
-        ("bonus_addends", "f8", MAX_REACTIONS),
+        ("costs", "i8", _LETTERS),
+        ("failure_chances", "f8", _LETTERS),
+        ("addresses", "i8", _LETTERS),
+        ("default_registers", "i8", _LETTERS),
+        ("cpu_view", CPU_VIEW),
+        ("rate_sets", RATE_SET, MAX_RATE_SETS),
+        *ENVIRONMENT_FIELDS,
     ],
     align=True,
 )
+
+
+def count_columns(setup: Setup) -> int:
+    """Return the length of a CPU's counts."""
+    instructions = len(setup.instruction_set.instructions) * setup.counts_instructions
+    return len(setup.tasks) + len(setup.reactions) + instructions
 
 
 def compile_rules(setup: Setup, *, shortcuts: bool = True) -> Record:
@@ -55,31 +73,57 @@ def compile_rules(setup: Setup, *, shortcuts: bool = True) -> Record:
     rules["shortcuts"] = shortcuts
     rules["shortest_genome"] = max(MIN_GENOME, config.MIN_GENOME_SIZE)
     rules["longest_genome"] = min(MAX_GENOME, config.MAX_GENOME_SIZE or MAX_GENOME)
-    for probability in (config.COPY_MUT_PROB, config.COPY_INS_PROB, config.COPY_DEL_PROB):
-        rules["any_copy_mutation"] += (1 - rules["any_copy_mutation"]) * probability
+    verdicts = {
+        name for name in _NUMBERS if name.startswith(("REVERT_", "STERILIZE_")) and rules[name]
+    }
+    chances_to_sterilize = {name for name in verdicts if name[0] == "S"} - {"STERILIZE_UNSTABLE"}
+    rules["sterilizes_parents"] = bool(chances_to_sterilize)
+    rules["tests_mutants"] = bool(verdicts - chances_to_sterilize)
+    rules["has_point_mutations"] = any(getattr(config, name) for name in RATES if "POINT" in name)
+    rules["counts_instructions"] = setup.counts_instructions
+    rules["counts_new_tasks"] = setup.counts_new_tasks
+    set_rates(rules, np.array([[getattr(config, name) for name in RATES]]))
+    _fill_instructions(rules, setup)
+    fill_environment(rules, setup)
+    return rules
 
-    instructions = setup.instruction_set.instructions
-    count = rules["instruction_count"] = len(instructions)
-    opcodes = [INSTRUCTIONS.index(instruction.name) for instruction in instructions]
-    rules["opcodes"][:count] = opcodes
+
+def set_rates(rules: Record, table: Array) -> None:
+    """Take a row of RATES for each set."""
+    sets = rules["rate_sets"]
+    sets[:] = 0
+    for name, column in zip(RATES, table.T, strict=True):
+        sets[name][: len(table)] = column
+        if name.startswith("COPY_"):
+            sets["any_copy"] += (1 - sets["any_copy"]) * sets[name]
+        elif "SLIP" in name:
+            sets["any_slip"] += sets[name]
+    rules["has_random_deaths"] = sets["DEATH_PROB"].any()
+
+
+def _fill_instructions(rules: Record, setup: Setup) -> None:
+    names, instructions = setup.instruction_set.names, setup.instruction_set.instructions
+    rules["instruction_count"] = len(instructions)
+    opcodes = [INSTRUCTIONS.index(name) if name in INSTRUCTIONS else PLUG_IN for name in names]
+    for letter, (opcode, instruction) in enumerate(zip(opcodes, instructions, strict=True)):
+        charged = instruction.cost > 1 or instruction.prob_fail or setup.counts_instructions
+        rules["opcodes"][letter], rules["plain_opcodes"][letter] = (
+            CHARGED if charged else opcode,
+            opcode,
+        )
+        rules["costs"][letter], rules["failure_chances"][letter] = (
+            instruction.cost,
+            instruction.prob_fail,
+        )
+        if opcode == PLUG_IN:
+            rules["addresses"][letter], rules["default_registers"][letter] = PLUG_IN_INSTRUCTIONS[
+                instruction.name
+            ]
     bounds = np.cumsum([instruction.redundancy for instruction in instructions])
-    rules["letter_bounds"][1 : count + 1] = bounds / bounds[-1]
+    rules["letter_bounds"][1 : len(names) + 1] = bounds / bounds[-1]
     complements = [(opcode + 1) % NOPS for opcode in opcodes[:NOPS]]
     rules["sought_complements"] = [opcodes.index(opcode) for opcode in complements]
     # Avida's if-label compares with the letters copied, as if the nops were always in order.
     rules["copied_complements"] = complements
-
-    tasks = setup.tasks
-    entries = sorted(
-        (table, reaction.task, number)
-        for number, reaction in enumerate(setup.reactions)
-        for table in TASKS[reaction.task].truth_tables
-    )
-    rules["first_entry"] = np.searchsorted([table for table, *_ in entries], np.arange(257))
-    rules["entry_reactions"][: len(entries)] = [number for *_, number in entries]
-    for number, reaction in enumerate(setup.reactions):
-        rules["reaction_tasks"][number] = tasks.index(reaction.task)
-        rules["max_counts"][number] = reaction.max_count
-        rules["bonus_factors"][number] = reaction.factor
-        rules["bonus_addends"][number] = reaction.addend
-    return rules
+    fills_with_x = setup.config.SLIP_FILL_MODE == 1 and "nop-X" in names
+    rules["slip_filler"] = names.index("nop-X" if fills_with_x else "nop-C")

@@ -1,23 +1,36 @@
-"""Avida's test CPU: what a genome does alone, with fixed inputs and no mutations."""
+"""Avida's test CPU: what a genome does alone, with no mutations and undepleted resources."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from alifelab.core.kernels import Array, Record, inline, kernel
-from alifelab.core.machine import WORD
+from alifelab.core.errors import AlifelabError
+from alifelab.core.kernels import Array, Record, inline, kernel, subroutine, widen
+from alifelab.core.machine import WORD, copy_record
 from alifelab.core.streams import NEVER, first_state
 from alifelab.worlds.avida.cpu.interpreter import execute
-from alifelab.worlds.avida.cpu.layout import CPU, DIVIDED, INPUTS, MAX_GENOME
-from alifelab.worlds.avida.cpu.lifecycle import score_gestation, start_cpu, take_offspring
-from alifelab.worlds.avida.cpu.rules import compile_rules
+from alifelab.worlds.avida.cpu.layout import CPU, DIVIDED, INPUTS, MAX_GENOME, REACTED, REPRODUCED
+from alifelab.worlds.avida.cpu.lifecycle import (
+    call_off_divide,
+    draw_inputs,
+    score_gestation,
+    start_cpu,
+    take_offspring,
+)
+from alifelab.worlds.avida.cpu.rules import compile_rules, count_columns
 from alifelab.worlds.avida.cpu.tape import copy_letters, same_letters
+from alifelab.worlds.avida.environment.rewards import (
+    ON_DIVIDE,
+    ON_OUTPUT,
+    react_later,
+    recall_output,
+)
 from alifelab.worlds.avida.setup import Setup, encode
 
 TEST_INPUTS = (0x0F13149F, 0x3308E53E, 0x556241EB)
 GENERATIONS = 3  # A genome is viable if its line repeats a genome within this many births.
-_CYCLES_PER_CALL = 50_000_000  # At most; Python gets control back in between.
+_CYCLES_PER_CALL = 20_000_000  # At most; Python gets control back in between.
 
 TRIAL = np.dtype(
     [
@@ -40,73 +53,147 @@ class Trials(NamedTuple):
     task_counts: Array  # int32[genomes, tasks]
 
 
+class Bench(NamedTuple):
+    """Room to try one genome."""
+
+    cpu: Record
+    tape: Array
+    counts: Array  # int32[2, columns]: as it runs, and as its first gestation ended
+    line: Array  # uint8[GENERATIONS + 1, bytes]: the genome, and its successive offspring
+    sizes: Array
+    result: Record  # TRIAL
+
+
+def make_bench(setup: Setup) -> Bench:
+    room = MAX_GENOME + 2 * WORD
+    return Bench(
+        cpu=np.zeros(1, CPU)[0],
+        tape=np.zeros(room, np.uint8),
+        counts=np.zeros((2, count_columns(setup)), np.int32),
+        line=np.zeros((GENERATIONS + 1, room), np.uint8),
+        sizes=np.zeros(GENERATIONS + 1, np.int64),
+        result=np.zeros(1, TRIAL)[0],
+    )
+
+
 def pack(sequences: Sequence[str]) -> tuple[Array, Array]:
     """Return checked sequences' letters end to end, and the bounds of each."""
     letters = np.frombuffer(bytearray(encode("".join(sequences)) + bytes(WORD)), np.uint8)
     return letters, np.cumsum([0, *map(len, sequences)])
 
 
+def check_plug_ins(rules: Record) -> None:
+    if rules["plug_in_failed"]:
+        raise AlifelabError("a plug-in's instruction or task raised the exception shown above")
+
+
 def run_trials(
-    setup: Setup, sequences: Sequence[str], *, seed: int = 0, shortcuts: bool = True
-) -> Trials:
-    """The seed matters only under AGE_DEVIATION or ALLOC_METHOD 2."""
+    setup: Setup, sequences: Sequence[str], *, seed: int = 0, random_inputs: bool = False,
+    shortcuts: bool = True,
+) -> Trials:  # fmt: skip
+    """The seed matters only where the CPU itself draws, as for random inputs or prob_fail."""
     letters, bounds = pack([setup.instruction_set.check(sequence) for sequence in sequences])
-    rules = compile_rules(setup, shortcuts=shortcuts)
-    count = len(sequences)
+    rules, bench, count = (
+        compile_rules(setup, shortcuts=shortcuts),
+        make_bench(setup),
+        len(sequences),
+    )
     trials = Trials(np.zeros(count, TRIAL), np.zeros((count, len(setup.tasks)), np.int32))
-    cpu: Record = np.zeros(1, CPU)[0]
-    cpu["rng"] = first_state(seed, purpose=1)
-    tape = np.zeros(MAX_GENOME + 2 * WORD, np.uint8)
-    line, sizes = np.zeros((GENERATIONS + 1, len(tape)), np.uint8), np.zeros(GENERATIONS + 1, int)
-    task_counts = np.zeros(len(setup.tasks), np.int32)
+    bench.cpu["rng"] = first_state(seed, purpose=1)
     done = 0
     while done < count:
-        done = _try_genomes(
-            trials, letters, bounds, done, cpu, tape, task_counts, line, sizes, rules
-        )
+        done = _try_genomes(trials, letters, bounds, done, bench, rules, random_inputs)
+        check_plug_ins(rules)
     return trials
 
 
 @inline
-def _gestate(
-    cpu: Record, tape: Array, task_counts: Array, rules: Record, genome: Array, size: int
-) -> bool:
+def _react_alone(cpu: Record, counts: Array, rules: Record, occasion: int) -> None:
+    if recall_output(cpu, rules, occasion):
+        for number in range(rules.resource_count):
+            stock = rules.stocks[number]
+            stock.available, stock.consumed, stock.produced = stock.initial, 0.0, 0.0
+        react_later(cpu, counts, rules, occasion)
+
+
+@inline
+def _gestate(bench: Bench, rules: Record, generation: int, random_inputs: bool) -> bool:
+    """Run one genome of the line, and put its offspring after it."""
+    cpu, tape, counts = bench.cpu, bench.tape, bench.counts[0]
+    genome, size, offspring = (
+        bench.line[generation],
+        bench.sizes[generation],
+        bench.line[generation + 1],
+    )
     copy_letters(tape, 0, genome, 0, size)
-    start_cpu(cpu, task_counts, rules, size)
-    cpu.true_copies_left = NEVER
+    start_cpu(cpu, counts, rules, size)
+    cpu.true_copies_left, cpu.cell = NEVER, -1
     for index in range(INPUTS):
         cpu.inputs[index] = TEST_INPUTS[index]
-    return execute(cpu, tape, task_counts, rules, rules.TEST_CPU_TIME_MOD * size) == DIVIDED
+    if random_inputs:
+        draw_inputs(cpu)
+    allowed = min(rules.TEST_CPU_TIME_MOD * size, cpu.lifespan)
+    while cpu.time_used < allowed:
+        outcome = execute(cpu, tape, counts, rules, allowed - cpu.time_used)
+        if outcome == REACTED:
+            _react_alone(cpu, counts, rules, widen(ON_OUTPUT))
+        elif outcome in (DIVIDED, REPRODUCED):
+            copy_letters(offspring, 0, genome, 0, size)
+            born = take_offspring(cpu, tape, offspring) if outcome == DIVIDED else size
+            if rules.REQUIRE_EXACT_COPY and not (
+                born == size and same_letters(offspring, 0, genome, 0, size)
+            ):
+                call_off_divide(cpu, tape, counts, rules)
+                continue
+            if rules.reacts_on_divide:
+                _react_alone(cpu, counts, rules, widen(ON_DIVIDE))
+            bench.sizes[generation + 1] = born
+            return True
+    return False
+
+
+@subroutine
+def try_genome(
+    bench: Bench, rules: Record, letters: Array, start: int, size: int, random_inputs: bool
+) -> tuple[int, bool]:
+    """Fill in the bench's result. Return the cycles used, and whether its offspring differs."""
+    result, cpu, line, sizes = bench.result, bench.cpu, bench.line, bench.sizes
+    copy_letters(line[0], 0, letters, start, size)
+    result.merit = result.length = result.copy_length = result.exe_length = sizes[0] = size
+    result.viable, result.gest_time, result.fitness = False, 0, 0.0
+    cycles, unstable = 0, False
+    for generation in range(GENERATIONS):
+        divided = _gestate(bench, rules, generation, random_inputs)
+        cycles += cpu.time_used
+        if generation == 0:
+            for column in range(bench.counts.shape[1]):
+                bench.counts[1, column] = bench.counts[0, column] * divided
+            if divided:
+                result.merit, result.gest_time, result.fitness = score_gestation(cpu, rules)
+                result.exe_length = cpu.executed_size
+        born = sizes[generation + 1]
+        for earlier in range((generation + 1) * divided):
+            result.viable |= born == sizes[earlier] and same_letters(
+                line[generation + 1], 0, line[earlier], 0, born
+            )
+        if result.viable or not divided:
+            break
+        unstable = True
+    return cycles, unstable
 
 
 @kernel
 def _try_genomes(
-    trials: Trials, letters: Array, bounds: Array, index: int, cpu: Record, tape: Array,
-    task_counts: Array, line: Array, sizes: Array, rules: Record,
+    trials: Trials, letters: Array, bounds: Array, index: int, bench: Bench, rules: Record,
+    random_inputs: bool,
 ) -> int:  # fmt: skip
-    """Work from `index` on, and return the index reached. `line` holds successive offspring."""
+    """Work from `index` on, and return the index reached."""
     cycles = 0
-    while index < len(trials.results) and cycles < _CYCLES_PER_CALL:
-        result = trials.results[index]
-        sizes[0] = bounds[index + 1] - bounds[index]
-        copy_letters(line[0], 0, letters, bounds[index], sizes[0])
-        result.merit = result.length = result.copy_length = result.exe_length = sizes[0]
-        for generation in range(GENERATIONS):
-            divided = _gestate(cpu, tape, task_counts, rules, line[generation], sizes[generation])
-            cycles += cpu.time_used
-            if not divided:
-                break
-            if generation == 0:
-                result.merit, result.gest_time, result.fitness = score_gestation(cpu, rules)
-                result.exe_length = cpu.executed_size
-                for task in range(len(task_counts)):
-                    trials.task_counts[index, task] = task_counts[task]
-            offspring = line[generation + 1]
-            size = sizes[generation + 1] = take_offspring(cpu, tape, offspring)
-            for earlier in range(generation + 1):
-                if size == sizes[earlier] and same_letters(offspring, 0, line[earlier], 0, size):
-                    result.viable = True
-            if result.viable:
-                break
+    while index < len(trials.results) and cycles < _CYCLES_PER_CALL and not rules.plug_in_failed:
+        size = bounds[index + 1] - bounds[index]
+        cycles += try_genome(bench, rules, letters, bounds[index], size, random_inputs)[0]
+        copy_record(trials.results[index], bench.result)
+        for task in range(rules.task_count):
+            trials.task_counts[index, task] = bench.counts[1, task]
         index += 1
     return index

@@ -1,16 +1,27 @@
-"""Finding the task that an output performs, and rewarding it."""
+"""Finding the tasks that an output performs, and running their reactions.
 
-from alifelab.core.kernels import Array, Record, inline, widen
+A CPU's `counts` hold its tasks, then its reactions, then (if they are counted) its instructions.
+"""
 
-NOT_LOGIC = -1
+from alifelab.core.kernels import Array, Record, inline, subroutine, widen
+from alifelab.core.machine import call_at, lowest_bit
+from alifelab.worlds.avida.cpu.layout import INPUTS
+from alifelab.worlds.avida.environment.arithmetic import computes
+
+NOT_LOGIC = 256
+NO_RESOURCE = -1
+ADD, MULTIPLY, POWER, LINEAR = range(4)
+ON_OUTPUT, ON_DIVIDE = range(2)  # A requisite's `occasions` has a bit for each.
+
+Inputs = tuple[int, int, int]
 
 
 @inline
-def truth_table(cpu: Record, output: int) -> int:
+def truth_table(output: int, inputs: Inputs, inputs_read: int) -> int:
     """Return the output as a bitwise function of the latest inputs, or NOT_LOGIC."""
     # An input that has not been read counts as both 0 and 1 in every position.
-    a, b, c = cpu.recent_inputs[0], cpu.recent_inputs[1], cpu.recent_inputs[2]
-    unread = -1 << widen(cpu.inputs_read)
+    a, b, c = inputs
+    unread = -1 << inputs_read
     unread_a, unread_b, unread_c = -(unread & 1), -(unread >> 1 & 1), -(unread >> 2 & 1)
     table, mixed = 0, False
     for row in range(8):
@@ -25,19 +36,171 @@ def truth_table(cpu: Record, output: int) -> int:
     return NOT_LOGIC if mixed else table
 
 
+@subroutine
+def _add_other_tasks(rules: Record, output: int, inputs: Inputs, inputs_read: int) -> None:
+    for index in range(rules.other_task_count):
+        task = rules.other_tasks[index]
+        if task.address:
+            view = rules.task_view
+            view.output, view.inputs_read, view.performed = output, inputs_read, False
+            for position in range(INPUTS):
+                view.inputs[position] = inputs[position]
+            rules.plug_in_failed |= call_at(task.address, view) == 0
+            performed = view.performed
+        else:
+            performed = computes(task.formula, output, inputs, inputs_read)
+        for word in range(rules.reaction_words * performed):
+            rules.triggered[word] |= task.reactions[word]
+
+
 @inline
-def reward_output(cpu: Record, task_counts: Array, rules: Record, output: int) -> None:
-    table = truth_table(cpu, output)
-    if table == NOT_LOGIC:
-        return
-    factor, addend, counted = 1.0, 0.0, -1
-    for entry in range(rules.first_entry[table], rules.first_entry[table + 1]):
-        reaction = rules.entry_reactions[entry]
-        task = widen(rules.reaction_tasks[reaction])
-        # A task counts once, however many of its reactions are rewarded.
-        if task_counts[task] - (task == counted) < rules.max_counts[reaction]:
-            task_counts[task] += task != counted
-            counted = task
-            factor *= rules.bonus_factors[reaction]
-            addend += rules.bonus_addends[reaction]
+def find_reactions(rules: Record, output: int, inputs: Array, inputs_read: int) -> bool:
+    """Set a bit in `rules.triggered` for each reaction whose task is done. Say if there is any."""
+    latest = widen(inputs[0]), widen(inputs[1]), widen(inputs[2])
+    table = truth_table(output, latest, inputs_read)
+    for word in range(rules.reaction_words):
+        rules.triggered[word] = rules.reactions_of_table[table, word]
+    if rules.other_task_count:
+        _add_other_tasks(rules, output, latest, inputs_read)
+    found = 0
+    for word in range(rules.reaction_words):
+        found |= rules.triggered[word]
+    return found != 0
+
+
+@subroutine
+def _meets_rare_conditions(
+    cpu: Record, counts: Array, rules: Record, requisite: Record, own: int
+) -> bool:
+    total = 0
+    for number in range(rules.reaction_count):
+        count, word, bit = counts[rules.task_count + number], number >> 6, number & 63
+        total += count
+        if (requisite.forbids[word] if count else requisite.needs[word]) >> bit & 1:
+            return False
+    left, top, width, height = (
+        requisite.box[0],
+        requisite.box[1],
+        requisite.box[2],
+        requisite.box[3],
+    )
+    column, row = cpu.cell % rules.WORLD_X - left, cpu.cell // rules.WORLD_X - top
+    return (
+        requisite.reaction_min_count <= own < requisite.reaction_max_count
+        and requisite.min_tot_count <= total < requisite.max_tot_count
+        and (width == 0 or (0 <= column < width and 0 <= row < height))
+    )
+
+
+@inline
+def _is_allowed(cpu: Record, counts: Array, rules: Record, number: int, occasion: int) -> bool:
+    """Meeting any one requisite is enough. A reaction without any is given one that is open."""
+    reaction = rules.reactions[number]
+    for index in range(reaction.first_requisite, reaction.end_requisite):
+        requisite = rules.requisites[index]
+        if (
+            requisite.min_count <= counts[reaction.task] < requisite.max_count
+            and requisite.occasions >> occasion & 1
+            and (
+                requisite.is_plain
+                or _meets_rare_conditions(
+                    cpu, counts, rules, requisite, widen(counts[rules.task_count + number])
+                )
+            )
+        ):
+            return True
+    return False
+
+
+@inline
+def _consume(rules: Record, process: Record) -> float:
+    """Return how much a process takes, of what earlier ones on this output have left."""
+    stock = rules.stocks[process.resource]
+    amount = min((stock.available - stock.consumed) * process.frac, process.max)
+    if stock.available == 0 or amount < process.min:
+        return 0.0
+    amount = min(amount, stock.available)
+    stock.consumed += amount * process.depletable
+    return amount
+
+
+@inline
+def react(cpu: Record, counts: Array, rules: Record, occasion: int) -> None:
+    """Run the triggered reactions, on the resources in `rules.stocks`."""
+    factor, addend = 1.0, 0.0
+    done = 0
+    for word in range(rules.reaction_words):
+        bits = rules.triggered[word]
+        while bits:
+            number = 64 * word + lowest_bit(bits)
+            bits &= ~(1 << (number & 63))
+            if not _is_allowed(cpu, counts, rules, number, occasion):
+                continue
+            reaction, reacted = rules.reactions[number], False
+            for index in range(reaction.first_process, reaction.end_process):
+                process = rules.processes[index]
+                amount, effect = process.max, process.full_effect
+                if process.resource != NO_RESOURCE:
+                    amount = _consume(rules, process)
+                    if amount == 0:
+                        continue
+                    effect = amount * process.value
+                    effect = 2.0**effect if process.type == POWER else effect
+                reacted = True
+                if process.type in (MULTIPLY, POWER):
+                    factor *= effect
+                else:
+                    addend += effect * (counts[reaction.task] if process.type == LINEAR else 1)
+                if process.product != NO_RESOURCE:
+                    rules.stocks[process.product].produced += amount * process.conversion
+            counts[rules.task_count + number] += reacted
+            rules.tasks_done[done], rules.counts_before[done] = reaction.task, counts[reaction.task]
+            done += 1
+    # A task counts once however many reactions it has, and they all see its earlier count.
+    for index in range(done):
+        counts[rules.tasks_done[index]] = rules.counts_before[index] + 1
     cpu.bonus = cpu.bonus * factor + addend
+
+
+@subroutine
+def react_later(cpu: Record, counts: Array, rules: Record, occasion: int) -> None:
+    """`react`, compiled once for all that call it from outside the interpreter."""
+    react(cpu, counts, rules, occasion)
+
+
+@subroutine
+def _must_wait(cpu: Record, counts: Array, rules: Record) -> bool:
+    """Say whether the triggered reactions could touch a resource."""
+    shared = allowed = False
+    for word in range(rules.reaction_words):
+        bits = rules.triggered[word]
+        while bits:
+            number = 64 * word + lowest_bit(bits)
+            bits &= ~(1 << (number & 63))
+            shared |= rules.reactions[number].is_shared
+            allowed |= _is_allowed(cpu, counts, rules, number, widen(ON_OUTPUT))
+    return shared and allowed
+
+
+@inline
+def give_output(cpu: Record, counts: Array, rules: Record, output: int) -> bool:
+    """Reward an output. Return False if that has to wait until the resources are known."""
+    cpu.output = output
+    if not find_reactions(rules, widen(output), cpu.recent_inputs, widen(cpu.inputs_read)):
+        return True
+    if rules.resource_count and _must_wait(cpu, counts, rules):
+        for index in range(INPUTS):
+            cpu.inputs_at_output[index] = cpu.recent_inputs[index]
+        cpu.inputs_at_output[INPUTS] = cpu.inputs_read
+        return False
+    react(cpu, counts, rules, widen(ON_OUTPUT))
+    return True
+
+
+@inline
+def recall_output(cpu: Record, rules: Record, occasion: int) -> bool:
+    """Trigger the reactions of the output that is waiting, or of the last one before a divide."""
+    if occasion == ON_DIVIDE:
+        return find_reactions(rules, widen(cpu.output), cpu.recent_inputs, widen(cpu.inputs_read))
+    inputs = cpu.inputs_at_output
+    return find_reactions(rules, widen(cpu.output), inputs, widen(inputs[INPUTS]))

@@ -1,22 +1,28 @@
-"""The logic tasks, as truth tables over the three latest inputs."""
+"""The tasks. A logic task is a set of truth tables over the three latest inputs."""
 
+import string
 from collections.abc import Callable
 from itertools import permutations
 from typing import NamedTuple
 
+from alifelab.worlds.avida.environment.arithmetic import FORMULAS
+
+_COLUMNS = (0b10101010, 0b11001100, 0b11110000)  # The three inputs' own truth tables.
+
 
 class Task(NamedTuple):
     title: str  # As in the headers of data files.
-    truth_tables: frozenset[int]
+    truth_tables: frozenset[int] = frozenset()
+    formula: int = -1  # Its place in FORMULAS.
+    address: int = 0  # Of a plug-in's compiled function.
 
 
 def _logic(title: str, function: Callable[[int, int], int]) -> Task:
     """Any two of the inputs may be the operands."""
-    columns = (0b10101010, 0b11001100, 0b11110000)
-    return Task(title, frozenset(function(a, b) & 255 for a, b in permutations(columns, 2)))
+    return Task(title, frozenset(function(a, b) & 255 for a, b in permutations(_COLUMNS, 2)))
 
 
-TASKS = {
+_SIMPLE = {
     "not": _logic("Not", lambda a, b: ~a),
     "nand": _logic("Nand", lambda a, b: ~(a & b)),
     "and": _logic("And", lambda a, b: a & b),
@@ -26,4 +32,51 @@ TASKS = {
     "nor": _logic("Nor", lambda a, b: ~(a | b)),
     "xor": _logic("Xor", lambda a, b: a ^ b),
     "equ": _logic("Equals", lambda a, b: ~(a ^ b)),
+}
+# What Avida's headers add to the titles of the first three-input tasks.
+_REMARKS = (
+    *(f"(A+B+C {total})" for total in ("== 0", "== 1", "<= 1", "== 2", "== 0,2", "== 1,2", "<= 2")),
+    "(A+B+C == 3)", "(A+B+C == 0,3)", "(A+B+C == 1,3) XOR", "(A+B+C != 2)", "(A+B+C >= 2)",
+    "(A+B+C != 1)", "(A+B+C != 0)", "(A & ~B & ~C) [3]", "(A^B & ~C)  [3]", "(A==B & ~C) [3]",
+    "(A & B & ~C) [3]",
+)  # fmt: skip
+
+
+def _three_input_tasks() -> dict[str, Task]:
+    """The 68 functions that need all three inputs, whatever their order; most symmetric first."""
+    orders = [
+        [sum((column >> row & 1) << bit for bit, column in enumerate(order)) for row in range(8)]
+        for order in permutations(_COLUMNS)
+    ]
+    simpler = {0, 255, *_COLUMNS}.union(*(task.truth_tables for task in _SIMPLE.values()))
+    families = {
+        frozenset(
+            sum((table >> source & 1) << row for row, source in enumerate(order))
+            for order in orders
+        )
+        for table in set(range(256)) - simpler
+    }
+    tasks = {}
+    for number, family in enumerate(
+        sorted(families, key=lambda family: (len(family), min(family)))
+    ):
+        code = "3" + string.ascii_uppercase[number // 26] + string.ascii_uppercase[number % 26]
+        tasks[f"logic_{code}"] = Task(
+            " ".join(["Logic", code, *_REMARKS[number : number + 1]]), family
+        )
+    return tasks
+
+
+TASKS = {
+    **_SIMPLE,
+    **_three_input_tasks(),
+    **{
+        name: Task(entry.title, formula=number)
+        for number, (name, entry) in enumerate(FORMULAS.items())
+    },
+}
+# A duplicate is counted apart from its original.
+TASKS |= {
+    f"{name}_dup": TASKS[name]._replace(title=f"{TASKS[name].title}_dup")
+    for name in [*_SIMPLE, "echo"]
 }

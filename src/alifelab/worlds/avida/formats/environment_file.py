@@ -1,51 +1,156 @@
 """environment.cfg."""
 
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
 from alifelab.core.errors import AlifelabError, hint
-from alifelab.worlds.avida.formats.lines import Line, blame, options, real, whole
-from alifelab.worlds.avida.setup import Reaction
+from alifelab.core.settings import Settings
+from alifelab.worlds.avida.environment.definitions import (
+    UNLIMITED,
+    UNSET,
+    Patch,
+    Process,
+    Reaction,
+    Requisite,
+    Resource,
+)
+from alifelab.worlds.avida.formats.lines import Line, blame, option_pairs, options, real, whole
 
-_UNLIMITED = 2**31 - 1
+KEYWORDS = ("RESOURCE", "CELL", "REACTION", "SET_ACTIVE")
+_BOX_ALIASES = {
+    f"{flow}{axis}": f"{flow}{axis}1" for flow in ("inflow", "outflow") for axis in "xy"
+}
+_STILL = dict.fromkeys(("xdiffuse", "ydiffuse"), 0.0)
+
+Part = TypeVar("Part", bound=Settings)
 
 
-def parse_environment(lines: list[Line]) -> tuple[Reaction, ...]:
-    reactions: dict[str, Reaction] = {}
+def parse_environment(
+    lines: list[Line], resources: Iterable[Resource] = (), reactions: Iterable[Reaction] = ()
+) -> tuple[tuple[Resource, ...], tuple[Reaction, ...]]:
+    """Lines add to any given resources and reactions, or change them."""
+    environment = _Environment(resources, reactions)
+    readers = (environment.resource, environment.cell, environment.reaction, environment.set_active)
     for line in lines:
         with blame(line):
             keyword, *words = line.text.split()
-            if keyword.upper() != "REACTION":
-                raise AlifelabError(f"{keyword} is not supported{hint(keyword, ['REACTION'])}")
-            if len(words) < 2:
-                raise AlifelabError("a REACTION needs a name and a task")
-            if words[0] in reactions:
-                raise AlifelabError(f"the reaction {words[0]} is defined twice")
-            reactions[words[0]] = _reaction(words[0], words[1], words[2:])
-    return tuple(reactions.values())
+            if keyword.upper() not in KEYWORDS:
+                raise AlifelabError(f"{keyword} is not supported{hint(keyword, KEYWORDS)}")
+            if not words:
+                raise AlifelabError(f"{keyword} needs a name")
+            readers[KEYWORDS.index(keyword.upper())](words)
+        environment.declared = {name: place or line for name, place in environment.declared.items()}
+    for name, place in environment.declared.items():
+        if environment.reactions[name] is None and place:
+            raise AlifelabError(f"{place.place}: the reaction {name} needs a task")
+    return tuple(environment.resources.values()), tuple(
+        filter(None, environment.reactions.values())
+    )
 
 
-def _reaction(name: str, task: str, parts: list[str]) -> Reaction:
-    factor, addend, limits = 1.0, 0.0, []
-    for part in parts:
-        kind, _, rest = part.partition(":")
-        if kind.lower() == "process":
-            given = options(rest, "a process", ("value", "type"))
-            value, effect = real(given.get("value", "1"), "value"), given.get("type", "add")
-            if effect == "add":
-                addend += value
-            elif effect == "mult":
-                factor *= value
-            elif effect != "pow":
-                raise AlifelabError(f"type={effect} is not supported; add, mult and pow are")
-            elif value >= 1024:
-                raise AlifelabError(f"2 to the power {value:g} is too large a reward")
+def _value(model: type[Settings], name: str, text: str) -> Any:
+    """Read a value as the type of the field's default."""
+    default = model.model_fields[name].default
+    if isinstance(default, bool):
+        return bool(whole(text, name))
+    if model.model_fields[name].annotation is float:
+        return real(text, name)
+    if isinstance(default, int):
+        return min(whole(text, name), UNLIMITED)
+    return text.lower() if name == "geometry" else text
+
+
+def _revised(old: Part, **changes: Any) -> Part:
+    return type(old)(**dict(old) | changes)
+
+
+class _Environment:
+    def __init__(self, resources: Iterable[Resource], reactions: Iterable[Reaction]) -> None:
+        self.resources = {resource.name: resource for resource in resources}
+        # A name alone declares a reaction, so that requisites can mention it.
+        self.reactions: dict[str, Reaction | None] = {r.name: r for r in reactions}
+        self.declared: dict[str, Line | None] = {}
+
+    def resource(self, words: list[str]) -> None:
+        supported = {*Resource.model_fields, *_BOX_ALIASES} - {"name", "patches"}
+        for word in words:
+            name, _, rest = word.partition(":")
+            given = dict(self.resources.get(name) or Resource(name=name))
+            for option, text in option_pairs(rest, "a resource", supported):
+                option = _BOX_ALIASES.get(option, option)
+                given[option] = _value(Resource, option, text)
+            for side, least in (("inflowx", 0), ("inflowy", 0), ("outflowx", 1), ("outflowy", 1)):
+                if given[f"{side}1"] >= least and given[f"{side}2"] == UNSET:
+                    given[f"{side}2"] = given[f"{side}1"]
+            self.resources[name] = Resource(**given)
+
+    def cell(self, words: list[str]) -> None:
+        for word in words:
+            name, cells, rest = [*word.split(":", 2), "", ""][:3]
+            runs = [
+                [whole(end, "a cell") for end in run.split("..", 1)] for run in cells.split(",")
+            ]
+            given = options(rest, "CELL", ("initial", "inflow", "outflow"))
+            amounts = {option: real(text, option) for option, text in given.items()}
+            patch = Patch(cells=tuple((run[0], run[-1]) for run in runs), **amounts)
+            old = self.resources.get(name) or Resource.model_validate(
+                {"name": name, "geometry": "grid", **_STILL}
+            )
+            if not old.is_spatial:
+                raise AlifelabError(f"CELL needs {name} to have geometry=grid or torus")
+            self.resources[name] = _revised(old, patches=(*old.patches, patch))
+
+    def reaction(self, words: list[str]) -> None:
+        """Defining a reaction again adds to it."""
+        name, old = words[0], self.reactions.setdefault(words[0], None)
+        if len(words) == 1:
+            self.declared.setdefault(name, None)
+            return
+        if old and old.task != words[1]:
+            raise AlifelabError(f"giving the reaction {name} another task is not supported")
+        reaction = old or Reaction(name=name, task=words[1])
+        for part in words[2:]:
+            kind, _, rest = part.partition(":")
+            if kind.lower() == "process":
+                reaction = _revised(reaction, processes=(*reaction.processes, self._process(rest)))
+            elif kind.lower() == "requisite":
+                reaction = _revised(
+                    reaction, requisites=(*reaction.requisites, self._requisite(rest))
+                )
             else:
-                factor *= 2**value
-        elif kind.lower() == "requisite":
-            given = options(rest, "a requisite", ("max_count",))
-            limit = whole(given["max_count"], "max_count") if given else _UNLIMITED
-            limits.append(min(max(limit, 0), _UNLIMITED))
-        else:
-            known = ("process", "requisite")
-            raise AlifelabError(f"{kind} is not supported in a reaction{hint(kind, known)}")
-    # Meeting any one requisite is enough.
-    limit = max(limits, default=_UNLIMITED)
-    return Reaction(name=name, task=task, factor=factor, addend=addend, max_count=limit)
+                known = ("process", "requisite")
+                raise AlifelabError(f"{kind} is not supported in a reaction{hint(kind, known)}")
+        self.reactions[name] = reaction
+
+    def _process(self, text: str) -> Process:
+        given = options(text, "a process", Process.model_fields)
+        for name in filter(None, (given.get("resource"), given.get("product"))):
+            if name not in self.resources:
+                raise AlifelabError(f"there is no resource {name}{hint(name, self.resources)}")
+        if given.get("type", "add") not in ("add", "mult", "pow", "lin"):
+            raise AlifelabError(
+                f"type={given['type']} is not supported; add, mult, pow and lin are"
+            )
+        return Process(**{name: _value(Process, name, value) for name, value in given.items()})
+
+    def _requisite(self, text: str) -> Requisite:
+        given: dict[str, Any] = {"reaction": (), "noreaction": ()}
+        for name, value in option_pairs(text, "a requisite", Requisite.model_fields):
+            if name in ("reaction", "noreaction"):
+                if value not in self.reactions:
+                    raise AlifelabError(
+                        f"there is no reaction {value}{hint(value, self.reactions)}"
+                    )
+                given[name] += (value,)
+            elif name == "cellbox":
+                numbers = [whole(number, name) for number in value.split(",")]
+                given[name] = (*numbers, *[1, 1][len(numbers) - 2 :])
+            else:
+                given[name] = _value(Requisite, name, value)
+        return Requisite(**given)
+
+    def set_active(self, words: list[str]) -> None:
+        kind, name, state = [*words, "", ""][:3]
+        if kind.upper() != "REACTION" or not (reaction := self.reactions.get(name)):
+            raise AlifelabError("SET_ACTIVE takes the word REACTION, a reaction's name, and 0 or 1")
+        self.reactions[name] = _revised(reaction, active=state.upper() not in ("0", "FALSE"))

@@ -4,24 +4,36 @@ import os
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
-from alifelab.core.errors import AlifelabError, hint
+from alifelab.core.errors import AlifelabError, hint, log
 from alifelab.core.files import read_text
+from alifelab.worlds.avida.config import RATES
 from alifelab.worlds.avida.events import (
     Action,
+    ChangeEnvironment,
     Event,
     Exit,
     Inject,
+    KillProb,
+    KillRectangle,
     LoadPopulation,
+    PlugInAction,
     Print,
     ReportName,
     SavePopulation,
+    SerialTransfer,
+    SetConfig,
+    SetMutProb,
+    SetRandomSeed,
+    SetReactionValue,
+    SetResource,
     Trigger,
 )
 from alifelab.worlds.avida.experiment import check_action
 from alifelab.worlds.avida.formats.lines import Folder, Line, blame, options, real, whole
 from alifelab.worlds.avida.formats.organism_file import check_set_name, read_organism
+from alifelab.worlds.avida.plug_ins import PLUG_IN_ACTIONS
 from alifelab.worlds.avida.setup import Setup
 
 _TRIGGERS: dict[str, Trigger] = {
@@ -38,6 +50,7 @@ _SAVE_SWITCHES = ("save_groups", "save_avatars", "save_rebirth")
 def parse_events(lines: list[Line], setup: Setup, folder: Folder) -> tuple[Event, ...]:
     parser = _ActionParser(setup, folder, lines)
     actions = {name.lower(): parse for name, parse in parser.actions.items()}
+    actions = {name: partial(_plug_in, name) for name in PLUG_IN_ACTIONS} | actions
     events = []
     for line in lines:
         with blame(line):
@@ -106,6 +119,23 @@ class _ActionParser:
             ),
             "LoadPopulation": self._load,
             "SavePopulation": self._save,
+            "SetReactionValue": partial(_set_reaction_value, multiply=False),
+            "SetReactionValueMult": partial(_set_reaction_value, multiply=True),
+            "SetResource": partial(_set_resource, quantity="level"),
+            "SetResourceInflow": partial(_set_resource, quantity="inflow"),
+            "SetResourceOutflow": partial(_set_resource, quantity="outflow"),
+            "ChangeEnvironment": lambda words: ChangeEnvironment(line=" ".join(words)),
+            "SetConfig": _set_config,
+            "SetMutProb": _set_mut_prob,
+            "ZeroMuts": lambda words: SetMutProb(rates=tuple(RATES), **_positional(words)),
+            "SetRandomSeed": lambda words: SetRandomSeed(**_positional(words, seed=whole)),
+            "KillProb": lambda words: KillProb(**_positional(words, probability=real)),
+            "KillRectangle": lambda words: KillRectangle(
+                **_positional(words, x1=whole, y1=whole, x2=whole, y2=whole)
+            ),
+            "SerialTransfer": lambda words: SerialTransfer(
+                **_positional(words, size=whole, ignore_deads=whole)
+            ),
             "Exit": lambda words: Exit(**_positional(words)),
             **{f"Print{name.title()}Data": partial(_print, name) for name in get_args(ReportName)},
         }
@@ -155,6 +185,39 @@ class _ActionParser:
         _refuse_switches(given, _SAVE_SWITCHES)
         historic = whole(given.get("save_historic", "1"), "save_historic")
         return SavePopulation(name=given.get("filename", "detail"), with_ancestors=bool(historic))
+
+
+def _set_reaction_value(words: list[str], multiply: bool) -> SetReactionValue:
+    given = _positional(words[1:], value=real)
+    return SetReactionValue(reaction=_first(words, "a reaction"), multiply=multiply, **given)
+
+
+def _set_resource(words: list[str], quantity: Literal["level", "inflow", "outflow"]) -> SetResource:
+    given = _positional(words[1:], value=real)
+    return SetResource(resource=_first(words, "a resource"), quantity=quantity, **given)
+
+
+def _set_config(words: list[str]) -> SetConfig:
+    if len(words) != 2:
+        raise AlifelabError("SetConfig takes a setting's name and its value")
+    if words[0] in RATES:
+        log.warning(f"SetConfig {words[0]} does nothing, as in Avida; SetMutProb changes rates")
+    return SetConfig(name=words[0], value=words[1])
+
+
+def _set_mut_prob(words: list[str]) -> SetMutProb:
+    kind = (words or ["COPY_MUT"])[0].upper()
+    if kind == "POINT":
+        raise AlifelabError("SetMutProb POINT does nothing in Avida; use POINT_MUT")
+    given = _positional(words[1:], probability=real, cell_start=whole, cell_end=whole)
+    start, end = given.pop("cell_start", -1), given.pop("cell_end", -1)
+    if start >= 0:
+        given["cell_start"], given["cell_end"] = sorted([start, start + 1 if end < 0 else end])
+    return SetMutProb(rates=(f"{kind}_PROB",), **given)
+
+
+def _plug_in(name: str, words: list[str]) -> Action:
+    return PlugInAction(name=name, words=tuple(words))
 
 
 def _print(report: ReportName, words: list[str]) -> Print:

@@ -18,9 +18,11 @@ def read_setup(folder: Folder, config_name: str, overrides: Mapping[str, str]) -
     lines = folder.read(config_name).lines
     config = parse_config(lines, overrides)
     instruction_set = parse_instruction_set(config_name, lines, config, folder)
-    reactions = parse_environment(folder.read(config.ENVIRONMENT_FILE).lines)
+    resources, reactions = parse_environment(folder.read(config.ENVIRONMENT_FILE).lines)
     with blame(config_name):
-        return Setup(config=config, instruction_set=instruction_set, reactions=reactions)
+        return Setup(
+            config=config, instruction_set=instruction_set, resources=resources, reactions=reactions
+        )
 
 
 def read_experiment(folder: Folder, setup: Setup) -> Experiment:

@@ -11,7 +11,6 @@ _LEGACY_COLUMNS = (
     "res_cost", "fem_res_cost", "post_cost",
 )  # fmt: skip
 _OPTIONS = (*_LEGACY_COLUMNS, "female_cost", "choosy_female_cost", "bonus_cost", "inst_code")
-_FREE_UP_TO = {"cost": 1, "post_cost": 1}  # An instruction takes one cycle in any case.
 
 
 def parse_instruction_set(
@@ -69,10 +68,13 @@ def _parse_legacy(file_name: str, folder: Folder) -> InstructionSet:
 def _instruction(name: str, given: dict[str, str]) -> Instruction:
     given.pop("inst_code", None)  # Only promoters read it.
     instruction = Instruction(
-        name=name, redundancy=real(given.pop("redundancy", "1"), "redundancy")
+        name=name,
+        redundancy=real(given.pop("redundancy", "1"), "redundancy"),
+        cost=max(whole(given.pop("cost", "1"), "cost"), 1),
+        prob_fail=real(given.pop("prob_fail", "0"), "prob_fail"),
     )
     for option, value in given.items():
-        if not 0 <= real(value, option) <= _FREE_UP_TO.get(option, 0):
+        if not 0 <= real(value, option) <= (option == "post_cost"):  # Its first cycle is free.
             raise AlifelabError(f"{option}={value} is not supported for an instruction")
     return instruction
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -137,14 +137,16 @@ def real(text: str, name: str) -> float:
     return float(text)
 
 
-def options(text: str, owner: str, supported: Sequence[str]) -> dict[str, str]:
+def options(text: str, owner: str, supported: Collection[str]) -> dict[str, str]:
     """Parse `name=value:name=value`."""
-    found = {}
+    return dict(option_pairs(text, owner, supported))
+
+
+def option_pairs(text: str, owner: str, supported: Collection[str]) -> Iterator[tuple[str, str]]:
     for option in filter(None, map(str.strip, text.split(":"))):
         name, equals, value = (part.strip() for part in option.partition("="))
         if not equals:
             raise AlifelabError(f"{owner} takes name=value, with : between; found {option!r}")
         if name.lower() not in supported:
             raise AlifelabError(f"{name} is not supported in {owner}{hint(name, supported)}")
-        found[name.lower()] = value
-    return found
+        yield name.lower(), value

@@ -1,4 +1,4 @@
-"""Organisms that come from outside: injected, or loaded with their ancestry."""
+"""Organisms that events inject, load with their ancestry, or kill."""
 
 import numpy as np
 
@@ -13,7 +13,14 @@ from alifelab.worlds.avida.population.genebank import (
 )
 from alifelab.worlds.avida.population.life import die, move_in
 from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL
-from alifelab.worlds.avida.population.state import AHEAD, INJECTED, LAST_GESTATION, NONE, State
+from alifelab.worlds.avida.population.state import (
+    AHEAD,
+    INJECTED,
+    LAST_GESTATION,
+    NONE,
+    UNTESTED,
+    State,
+)
 
 # Parents come before their children.
 FOUNDER = np.dtype(
@@ -44,15 +51,16 @@ ARRIVAL = np.dtype(
 
 
 @kernel
-def admit(
-    state: State, founders: Array, letters: Array, bounds: Array, arrivals: Array, clear: bool
-) -> None:
-    """The caller makes room in the tapes, the genebank and the queue of the eldest."""
-    clock, rules, bank, genome = state.clock, state.rules, state.genebank, state.nursery
-    for cell in range(len(state.organisms) if clear else 0):
+def kill(state: State, cells: Array) -> None:
+    for cell in cells:
         if state.organisms[cell].genotype != NONE:
             die(state, cell)
 
+
+@kernel
+def admit(state: State, founders: Array, letters: Array, bounds: Array, arrivals: Array) -> None:
+    """The caller makes room in the tapes, the genebank and the queue of the eldest."""
+    clock, rules, bank, genome = state.clock, state.rules, state.genebank, state.nursery
     for index in range(len(founders)):
         founder, size = founders[index], bounds[index + 1] - bounds[index]
         copy_letters(genome, 0, letters, bounds[index], size)
@@ -79,13 +87,14 @@ def admit(
             state.eldest[organism.eldest_entry % len(state.eldest)] = NONE
         copy_letters(genome, 0, bank.genomes, genotype.address, widen(genotype.length))
         add_organism(clock, rules, bank, slot)
-        move_in(state, cell, slot, arrival.merit, 0, True)
+        move_in(state, cell, slot, arrival.merit, 0, True, widen(organism.cell_rates))
+        organism.inherited_fitness = UNTESTED
         organism.fitness, organism.gestation_time = 0.0, arrival.gestation_time
         organism.lineage_label = arrival.lineage_label
         organism.neutral_metric = arrival.neutral_metric
         state.cpus[cell, AHEAD].executed_size = arrival.executed_size
-        for task in range(state.task_counts.shape[2]):
-            state.task_counts[cell, LAST_GESTATION, task] = 0
+        for column in range(state.counts.shape[2]):
+            state.counts[cell, LAST_GESTATION, column] = 0
 
     for founder in founders:
         bank.genotypes[founder.slot].children -= 1

@@ -3,8 +3,8 @@
 import numpy as np
 
 from alifelab.core.kernels import Array, Record, kernel
-from alifelab.worlds.avida.population.schedule import cycles_done
-from alifelab.worlds.avida.population.state import AHEAD, ANCHOR, LAST_GESTATION, NONE, State
+from alifelab.worlds.avida.population.replay import progress
+from alifelab.worlds.avida.population.state import ANCHOR, LAST_GESTATION, NONE, State
 
 # Sums over the living organisms.
 TOTALS = np.dtype(
@@ -16,7 +16,6 @@ TOTALS = np.dtype(
         )
     ]
 )  # fmt: skip
-DICE = np.dtype([("rng", "u8")])
 
 
 @kernel
@@ -38,12 +37,11 @@ def add_up(state: State, totals: Record, performers: Array) -> None:
         totals.executed_size += cpu.executed_size
         totals.genome_size += cpu.genome_size
         for task in range(len(performers)):
-            performers[task] += state.task_counts[cell, LAST_GESTATION, task] > 0
+            performers[task] += state.counts[cell, LAST_GESTATION, task] > 0
 
 
 @kernel
-def find_progress(state: State, cells: Array, done: Array, dice: Record) -> None:
+def find_progress(state: State, cells: Array, done: Array) -> None:
     """Fill in how many cycles of its stretch each of these organisms has run."""
     for index, cell in enumerate(cells):
-        cycles = state.cpus[cell, AHEAD].time_used - state.cpus[cell, ANCHOR].time_used
-        done[index] = cycles_done(state.clock, state.rules, state.organisms[cell], cycles, dice)
+        done[index] = progress(state, cell)

@@ -1,17 +1,24 @@
 """The event loop.
 
-Nothing that an organism does matters to another until it divides or dies. So each runs ahead to
-its next such event, and the events are then applied in the order of their due times.
+Nothing that an organism does matters to another until it divides, dies or draws on a resource. So
+each runs ahead to its next such event, and events are applied in the order of their due times.
 """
+
+import math
 
 from alifelab.core.kernels import Record, inline, kernel, widen
 from alifelab.core.machine import WORD
 from alifelab.worlds.avida.cpu.interpreter import execute
-from alifelab.worlds.avida.cpu.layout import DIED, DIVIDED, OUT_OF_ROOM
+from alifelab.worlds.avida.cpu.layout import DIVIDED, OUT_OF_ROOM, REACTED, REPRODUCED
+from alifelab.worlds.avida.cpu.lifecycle import call_off_divide
+from alifelab.worlds.avida.environment.resources import flow
+from alifelab.worlds.avida.environment.rewards import ON_OUTPUT
+from alifelab.worlds.avida.population.birth import STERILIZED, conceive, give_birth
+from alifelab.worlds.avida.population.feeding import feed
 from alifelab.worlds.avida.population.genebank import has_room
-from alifelab.worlds.avida.population.life import await_stretch, die, give_birth
-from alifelab.worlds.avida.population.mutation import largest_offspring
-from alifelab.worlds.avida.population.replay import copy_cpu
+from alifelab.worlds.avida.population.hazards import strike
+from alifelab.worlds.avida.population.life import die, prefetch_cell
+from alifelab.worlds.avida.population.replay import await_stretch, copy_cpu
 from alifelab.worlds.avida.population.schedule import (
     draw_due,
     first_due,
@@ -25,6 +32,7 @@ from alifelab.worlds.avida.population.state import AHEAD, ANCHOR, NONE, REPLICAT
 ARRIVED, PAUSED, NEEDS_TAPE, NEEDS_GENEBANK = range(4)
 
 CYCLES_PER_CALL = 10_000_000  # Some tens of milliseconds.
+_CYCLES_PER_EVENT = 50
 LONGEST_STRETCH = 20_000
 _ROUNDING = 1e-4  # of a cycle
 
@@ -34,12 +42,12 @@ def _run_stretch(state: State, cell: int) -> bool:
     """Run an organism ahead to its next event. Return False, undone, if it needs room."""
     organism, cpu = state.organisms[cell], state.cpus[cell, AHEAD]
     tape, start = state.tapes[cell, AHEAD], cpu.time_used
-    copy_cpu(state.cpus, state.tapes, state.task_counts, cell, widen(ANCHOR), widen(AHEAD))
+    copy_cpu(state.cpus, state.tapes, state.counts, cell, widen(ANCHOR), widen(AHEAD))
     # Long enough for most gestations; short, since many organisms are replaced before its end.
     limit = min(max(organism.gestation_time * 5 // 4, 256), LONGEST_STRETCH)
-    organism.outcome = execute(cpu, tape, state.task_counts[cell, AHEAD], state.rules, limit)
+    organism.outcome = execute(cpu, tape, state.counts[cell, AHEAD], state.rules, limit)
     if organism.outcome == OUT_OF_ROOM:
-        copy_cpu(state.cpus, state.tapes, state.task_counts, cell, widen(AHEAD), widen(ANCHOR))
+        copy_cpu(state.cpus, state.tapes, state.counts, cell, widen(AHEAD), widen(ANCHOR))
         return False
     due = draw_due(state.clock, state.rules, organism, cell, cpu.time_used - start)
     set_due(state.agenda, organism, cell, due)
@@ -63,17 +71,28 @@ def _begin_update(clock: Record, rules: Record) -> None:
 
 
 @inline
-def _end_update(clock: Record) -> None:
+def _end_update(state: State) -> None:
+    clock = state.clock
     if clock.living and clock.total_rate > 0:
         clock.now += max(clock.budget, 0.0) / clock.total_rate
     else:
         clock.cycles -= round(clock.budget)
+    if state.rules.has_point_mutations or state.rules.has_random_deaths:
+        strike(state)
     clock.last_living = clock.living
     clock.last_merit = clock.total_merit / clock.living if clock.living else 0.0
     clock.last_generation = clock.total_generation / max(clock.living, 1)
     clock.genotype_update = clock.update + 1
     clock.tick += 1
     clock.in_update = 0
+
+
+@inline
+def _room_for_birth(state: State, cell: int, size: int) -> int:
+    """The offspring may yet be reverted, and insertions may double its parent."""
+    cpu = state.cpus[cell, AHEAD]
+    parent = 2 * cpu.size if state.rules.rate_sets[cpu.rates].PARENT_INS_PROB else 0
+    return max(size, cpu.genome_size, parent) + 2 * WORD
 
 
 @inline
@@ -89,7 +108,7 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
     """
     clock, agenda = state.clock, state.agenda
     work = 0
-    while work < CYCLES_PER_CALL:
+    while work < CYCLES_PER_CALL and not state.rules.plug_in_failed:
         if losing_precision(clock, len(state.organisms)):
             rebase(state)
         if clock.waiting:
@@ -97,7 +116,11 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
             if state.organisms[cell].genotype != NONE:
                 if not _run_stretch(state, cell):
                     return NEEDS_TAPE
-                work += state.cpus[cell, AHEAD].time_used - state.cpus[cell, ANCHOR].time_used
+                work += (
+                    _CYCLES_PER_EVENT
+                    + state.cpus[cell, AHEAD].time_used
+                    - state.cpus[cell, ANCHOR].time_used
+                )
             state.organisms[cell].waiting = 0
             clock.waiting -= 1
             continue
@@ -107,25 +130,42 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
             ):
                 return ARRIVED
             _begin_update(clock, state.rules)
+            if len(state.resources.amounts) and clock.update > 0:
+                flow(state.resources, state.rules.WORLD_X, state.rules.WORLD_Y)
+                work += state.resources.amounts.size
 
         cell = first_due(agenda)
         organism = state.organisms[cell]
         wait = max(organism.due - clock.now, 0.0)
         # Time passes at total_rate cycles a unit. With nothing due, the product is not finite.
         if not (clock.total_rate > 0 and wait * clock.total_rate <= clock.budget + _ROUNDING):
-            _end_update(clock)
-            work += 100
+            _end_update(state)
+            work += _CYCLES_PER_EVENT
             continue
-        if organism.outcome == DIVIDED:
+        size, divides = 0, organism.outcome in (DIVIDED, REPRODUCED)
+        if divides:
             if not has_room(clock, state.genebank):
                 return NEEDS_GENEBANK
-            largest = largest_offspring(state.rules, state.cpus[cell, AHEAD].offspring_size)
-            if largest + 2 * WORD > state.tapes.shape[2]:
+            stream, size = clock.rng, conceive(state, cell)
+            if _room_for_birth(state, cell, size) > state.tapes.shape[2]:
+                clock.rng = stream
                 return NEEDS_TAPE
         clock.budget -= wait * clock.total_rate
         clock.now += wait
-        if organism.outcome == DIED or (organism.outcome == DIVIDED and give_birth(state, cell)):
+        set_due(agenda, organism, cell, math.inf)
+        prefetch_cell(state, first_due(agenda))
+        await_stretch(state, cell)
+
+        cpu, spent = state.cpus[cell, AHEAD], False
+        if size > 0:
+            if not give_birth(state, cell, size):
+                continue
+            spent = organism.merit == 0
+        elif divides:
+            cpu.fertile &= size != STERILIZED
+            call_off_divide(cpu, state.tapes[cell, AHEAD], state.counts[cell, AHEAD], state.rules)
+        elif organism.outcome == REACTED:
+            feed(state, cell, widen(ON_OUTPUT))
+        if spent or cpu.time_used >= cpu.lifespan:
             die(state, cell)
-        elif organism.outcome != DIVIDED:
-            await_stretch(state, cell)
     return PAUSED

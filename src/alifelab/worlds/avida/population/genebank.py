@@ -7,7 +7,7 @@ from alifelab.core.machine import WORD, word_at
 from alifelab.core.streams import scramble
 from alifelab.worlds.avida.cpu.layout import MAX_GENOME
 from alifelab.worlds.avida.cpu.tape import copy_letters, same_letters
-from alifelab.worlds.avida.population.state import NONE, SIZE_CLASS, Genebank
+from alifelab.worlds.avida.population.state import NONE, SIZE_CLASS, UNTESTED, Genebank
 
 NOW, BEFORE = range(2)
 _HASH_FACTOR = np.uint64(0x9FB21C651E98DF25)
@@ -85,6 +85,7 @@ def found(
     genotype.depth = genotype.generation_born = genotype.source = 0
     genotype.copied_size = genotype.gestation_time = genotype.birth_rate = 0.0
     genotype.merit = genotype.fitness = genotype.max_fitness = 0.0
+    genotype.test_fitness = UNTESTED
     for update in (NOW, BEFORE):
         genotype.births[update] = genotype.bred_true[update] = genotype.bred_in[update] = 0
     if parent != NONE:

@@ -4,33 +4,50 @@ import math
 
 import numpy as np
 
-from alifelab.core.kernels import Array, Record, inline, widen
-from alifelab.core.streams import below
+from alifelab.core.kernels import Array, Record, inline, subroutine, widen
+from alifelab.core.streams import below, poisson
 from alifelab.worlds.avida.config import Config
 from alifelab.worlds.avida.population.state import NONE, State
 
 ANY_NEIGHBOUR, OLDEST_NEIGHBOUR, AGE_OVER_MERIT, EMPTY_NEIGHBOUR, ANYWHERE, OLDEST_OF_ALL = range(6)
-BOUNDED = 1
+FACED_CELL, NEXT_CELL, DISPERSAL = 7, 8, 11
+BOUNDED, TORUS, CLIQUE, HEXAGONAL = range(1, 5)
 # A cell first faces west, and turns anticlockwise.
 COMPASS = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
 
 
 def neighbour_table(config: Config) -> Array:
     cells = np.arange(config.cells, dtype=np.int32).reshape(config.WORLD_Y, config.WORLD_X)
-    if config.WORLD_GEOMETRY == BOUNDED:
+    if config.WORLD_GEOMETRY != TORUS:
         padded = np.pad(cells, 1, constant_values=NONE)
     else:
         padded = np.pad(cells, 1, mode="wrap")
     around = [padded[1 + dy :, 1 + dx :][: config.WORLD_Y, : config.WORLD_X] for dx, dy in COMPASS]
-    return np.stack(around, axis=-1).reshape(config.cells, len(COMPASS))
+    table = np.stack(around, axis=-1).reshape(config.cells, len(COMPASS))
+    if config.WORLD_GEOMETRY == HEXAGONAL:
+        table[:, [COMPASS.index((-1, 1)), COMPASS.index((1, -1))]] = NONE
+    return table
+
+
+def first_facings(config: Config, neighbours: Array) -> Array:
+    cells = np.arange(config.cells)
+    if config.WORLD_GEOMETRY == CLIQUE:
+        return np.maximum(config.cells - 1 - (cells == config.cells - 1), 0)
+    first = neighbours[cells, (neighbours != NONE).argmax(axis=1)]
+    return np.where(first == NONE, cells, first)
+
+
+@inline
+def _at_random(rules: Record) -> bool:
+    return rules.BIRTH_METHOD in (ANY_NEIGHBOUR, DISPERSAL)
 
 
 @inline
 def _claim(clock: Record, rules: Record, organism: Record) -> float:
     """Say how strongly an offspring is drawn to a cell; it takes one of the strongest."""
     if organism.genotype == NONE:
-        return math.inf if rules.PREFER_EMPTY or rules.BIRTH_METHOD != ANY_NEIGHBOUR else 0.0
-    if rules.BIRTH_METHOD == ANY_NEIGHBOUR:
+        return math.inf if rules.PREFER_EMPTY or not _at_random(rules) else 0.0
+    if _at_random(rules):
         return 0.0
     if rules.BIRTH_METHOD == EMPTY_NEIGHBOUR:
         return -math.inf
@@ -40,24 +57,62 @@ def _claim(clock: Record, rules: Record, organism: Record) -> float:
 
 
 @inline
-def _choose_nearby(state: State, parent: int) -> int:
-    clock, rules = state.clock, state.rules
-    if rules.BIRTH_METHOD == EMPTY_NEIGHBOUR and not rules.PREFER_EMPTY:
-        return parent
-    # The candidates' directions, four bits each; the one past the compass is the parent.
+def _choose_around(state: State, centre: int, centre_too: bool) -> int:
+    """Return NONE if no cell will do."""
+    # The candidates' directions, four bits each; the one past the compass is the centre.
     strongest, candidates, count = 0.0, 0, 0
-    for direction in range(len(COMPASS) + rules.ALLOW_PARENT):
-        cell = widen(state.neighbours[parent, direction]) if direction < len(COMPASS) else parent
+    for direction in range(len(COMPASS) + centre_too):
+        cell = widen(state.neighbours[centre, direction]) if direction < len(COMPASS) else centre
         if cell != NONE:
-            claim = _claim(clock, rules, state.organisms[cell])
+            claim = _claim(state.clock, state.rules, state.organisms[cell])
             if claim > strongest:
                 strongest, candidates, count = claim, 0, 0
             if claim == strongest:
                 candidates, count = candidates << 4 | direction, count + 1
     if count == 0:
+        return NONE
+    direction = candidates >> (4 * below(state.clock, count)) & 15
+    return widen(state.neighbours[centre, direction]) if direction < len(COMPASS) else centre
+
+
+@inline
+def _any_other(clock: Record, cells: int, cell: int) -> int:
+    return (cell + 1 + below(clock, cells - 1)) % cells
+
+
+@subroutine
+def _choose_in_clique(state: State, centre: int, centre_too: bool) -> int:
+    clock, rules, cells = state.clock, state.rules, len(state.organisms)
+    if rules.PREFER_EMPTY and clock.living < cells:
+        return widen(state.vacancies[below(clock, cells - clock.living)])
+    if _at_random(rules):
+        return below(clock, cells) if centre_too else _any_other(clock, cells, centre)
+    strongest, chosen, count = 0.0, NONE, 0
+    for cell in range(cells * (rules.BIRTH_METHOD != EMPTY_NEIGHBOUR)):
+        claim = _claim(clock, rules, state.organisms[cell])
+        if claim >= strongest and (centre_too or cell != centre):
+            strongest, count = claim, 1 if claim > strongest else count + 1
+            chosen = cell if below(clock, count) == 0 else chosen
+    return chosen
+
+
+@inline
+def _choose_nearby(state: State, parent: int) -> int:
+    clock, rules, cells = state.clock, state.rules, len(state.organisms)
+    if cells == 1 or (rules.BIRTH_METHOD == EMPTY_NEIGHBOUR and not rules.PREFER_EMPTY):
         return parent
-    direction = candidates >> (4 * below(clock, count)) & 15
-    return widen(state.neighbours[parent, direction]) if direction < len(COMPASS) else parent
+    centre, hops = parent, poisson(clock, rules.DISPERSAL_RATE * (rules.BIRTH_METHOD == DISPERSAL))
+    for _ in range(hops):
+        hop = _any_other(clock, cells, centre) if rules.WORLD_GEOMETRY == CLIQUE else NONE
+        while hop == NONE:
+            hop = widen(state.neighbours[centre, below(clock, len(COMPASS))])
+        centre = hop
+    centre_too = rules.ALLOW_PARENT != 0 and hops == 0
+    if rules.WORLD_GEOMETRY == CLIQUE:
+        cell = _choose_in_clique(state, centre, centre_too)
+    else:
+        cell = _choose_around(state, centre, centre_too)
+    return parent if cell == NONE else cell
 
 
 @inline
@@ -67,7 +122,7 @@ def _choose_anywhere(state: State, parent: int) -> int:
         return widen(state.vacancies[below(clock, cells - clock.living)])
     if state.rules.PREFER_EMPTY or state.rules.ALLOW_PARENT:
         return below(clock, cells)
-    return (parent + 1 + below(clock, cells - 1)) % cells
+    return _any_other(clock, cells, parent)
 
 
 @inline
@@ -108,9 +163,18 @@ def choose_cell(state: State, parent: int) -> int:
         cell = _choose_anywhere(state, parent)
     elif state.rules.BIRTH_METHOD == OLDEST_OF_ALL:
         cell = _choose_eldest(state, parent)
+    elif state.rules.BIRTH_METHOD == FACED_CELL:
+        cell = widen(state.organisms[parent].facing)
+    elif state.rules.BIRTH_METHOD == NEXT_CELL:
+        cell = (parent + 1) % len(state.organisms)
     else:
         cell = _choose_nearby(state, parent)
-        for direction in range(len(COMPASS)):
-            if state.neighbours[cell, direction] == parent:
-                state.organisms[cell].facing = direction
     return NONE if cell == parent and not state.rules.ALLOW_PARENT else cell
+
+
+@inline
+def face_parent(rules: Record, child: Record, cell: int, parent: int) -> None:
+    if cell != parent and (
+        rules.BIRTH_METHOD <= EMPTY_NEIGHBOUR or rules.BIRTH_METHOD == FACED_CELL
+    ):
+        child.facing = parent

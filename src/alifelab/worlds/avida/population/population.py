@@ -1,27 +1,31 @@
 """A population, as Python sees it: it owns the arrays, and grows them when a kernel asks."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from alifelab.core.errors import AlifelabError
 from alifelab.core.kernels import Array, Record
-from alifelab.core.machine import WORD
+from alifelab.core.machine import CACHE_LINE, WORD
 from alifelab.core.streams import first_state
-from alifelab.worlds.avida.cpu.layout import CPU, MAX_GENOME
-from alifelab.worlds.avida.cpu.rules import compile_rules
-from alifelab.worlds.avida.cpu.trial import pack
+from alifelab.worlds.avida.config import RATES
+from alifelab.worlds.avida.cpu.layout import CPU, MAX_GENOME, MAX_MEMORY, MAX_RATE_SETS
+from alifelab.worlds.avida.cpu.rules import compile_rules, count_columns, set_rates
+from alifelab.worlds.avida.cpu.trial import check_plug_ins, make_bench, pack
+from alifelab.worlds.avida.environment.resources import MOMENTS, lay_out, totals
 from alifelab.worlds.avida.population import engine
-from alifelab.worlds.avida.population.arrivals import admit
-from alifelab.worlds.avida.population.census import DICE, TOTALS, add_up, find_progress
-from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL, neighbour_table
+from alifelab.worlds.avida.population.arrivals import admit, kill
+from alifelab.worlds.avida.population.census import TOTALS, add_up, find_progress
+from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL, first_facings, neighbour_table
 from alifelab.worlds.avida.population.replay import replay, restart_stretches
 from alifelab.worlds.avida.population.state import (
     AHEAD,
     ANCHOR,
     CLOCK,
     GENOTYPE,
+    LAST_GESTATION,
     NONE,
     ORGANISM,
     SIZE_CLASS,
@@ -29,8 +33,6 @@ from alifelab.worlds.avida.population.state import (
     State,
 )
 from alifelab.worlds.avida.setup import Setup, decode
-
-_CACHE_LINE = 64
 
 
 class Census(NamedTuple):
@@ -49,7 +51,7 @@ def _lengthened(array: Array, length: int) -> Array:
     old = array.shape[-1]
     if length <= old:
         return array
-    length = -(-max(length, old * 5 // 4) // _CACHE_LINE) * _CACHE_LINE
+    length = -(-max(length, old * 5 // 4) // CACHE_LINE) * CACHE_LINE
     grown = np.zeros((*array.shape[:-1], length), array.dtype)
     grown[..., :old] = array
     return grown
@@ -70,6 +72,8 @@ def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
     organisms: Array = np.zeros(cells, ORGANISM)
     organisms["genotype"], organisms["due"] = NONE, math.inf
     organisms["vacancy"] = np.arange(cells)
+    neighbours = neighbour_table(setup.config)
+    organisms["facing"] = first_facings(setup.config, neighbours)
     # Avida's queue begins with every cell in it, even those that are then injected.
     queued = clock["eldest_end"] = cells if setup.config.BIRTH_METHOD == OLDEST_OF_ALL else 0
     return State(
@@ -78,13 +82,17 @@ def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
         organisms=organisms,
         cpus=np.zeros((cells, 2), CPU),
         tapes=np.zeros((cells, 2, 0), np.uint8),
-        task_counts=np.zeros((cells, 3, len(setup.tasks)), np.int32),
+        counts=np.zeros((cells, 3, count_columns(setup)), np.int32),
         agenda=np.full(2 * leaves, math.inf).view(np.int64),
         waiting=np.zeros(cells, np.int32),
         vacancies=np.arange(cells, dtype=np.int32),
-        neighbours=neighbour_table(setup.config),
+        neighbours=neighbours,
         eldest=np.arange(queued, dtype=np.int32),
         nursery=np.zeros(MAX_GENOME + 2 * WORD, np.uint8),
+        new_tasks=np.zeros(len(setup.tasks), np.int64),
+        dice=np.zeros(1, [("rng", "u8")])[0],
+        resources=lay_out(setup, tick=0),
+        bench=make_bench(setup),
         genebank=Genebank(
             genotypes=np.zeros(0, GENOTYPE),
             genomes=np.zeros(0, np.uint8),
@@ -96,9 +104,10 @@ def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
 
 class Population:
     def __init__(self, setup: Setup, seed: int, *, shortcuts: bool = True) -> None:
-        self.setup, self.seed = setup, seed
+        self.setup = setup
         self.state = _empty_state(setup, seed, shortcuts)
         self.clock = self.state.clock
+        self.use_rates(np.array([[getattr(setup.config, name) for name in RATES]]))
 
     def advance(
         self, updates: int, *, generation: float = math.inf, births: float = math.inf
@@ -107,14 +116,13 @@ class Population:
         first = int(self.clock["tick"])
         goal = (first, first + updates, float(generation), float(births))
         while (reason := engine.advance(self.state, *goal)) != engine.ARRIVED:
+            check_plug_ins(self.state.rules)
             if reason == engine.NEEDS_TAPE:
                 self.reserve_tape(self.state.tapes.shape[2] + 1)
             elif reason == engine.NEEDS_GENEBANK:
                 self.reserve_genotypes(1, MAX_GENOME)
 
-    def admit(
-        self, sequences: Sequence[str], founders: Array, arrivals: Array, *, clear: bool = False
-    ) -> None:
+    def admit(self, sequences: Sequence[str], founders: Array, arrivals: Array) -> None:
         """Add organisms (ARRIVAL) of the given genotypes (FOUNDER, with one sequence each)."""
         letters, bounds = pack(sequences)
         longest = int(np.diff(bounds)[arrivals["founder"]].max(initial=0))
@@ -124,12 +132,22 @@ class Population:
         self.reserve_genotypes(len(founders), len(letters) + SIZE_CLASS * len(founders))
         if self.setup.config.BIRTH_METHOD == OLDEST_OF_ALL:
             self.reserve_eldest(len(arrivals))
-        admit(self.state, founders, letters, bounds, arrivals, clear)
+        self._before_removing(arrivals["cell"])
+        admit(self.state, founders, letters, bounds, arrivals)
         self.advance(0)
+
+    def kill(self, cells: Array) -> None:
+        self._before_removing(cells)
+        kill(self.state, cells)
+        self.advance(0)
+
+    def _before_removing(self, cells: Array) -> None:
+        if self.setup.counts_new_tasks:
+            self._wind_back(cells[self.state.organisms["genotype"][cells] != NONE])
 
     def census(self) -> Census:
         totals: Record = np.zeros(1, TOTALS)[0]
-        performers = np.zeros(self.state.task_counts.shape[2], np.int64)
+        performers = np.zeros(len(self.setup.tasks), np.int64)
         add_up(self.state, totals, performers)
         counts = (self.clock[name] for name in ("living", "living_genotypes", "named_genotypes"))
         organisms, genotypes, named = map(int, counts)
@@ -145,36 +163,111 @@ class Population:
             anchors["time_used"][cells] - anchors["gestation_start"][cells] + self._progress(cells)
         )
 
-    def present_cpu(self, cell: int) -> tuple[Record, Array]:
-        """Return copies of an organism's CPU and memory as they are at this moment."""
-        state, done = self.state, self._progress(np.array([cell]))
-        cpus, tapes, counts = state.cpus[[cell]], state.tapes[[cell]], state.task_counts[[cell]]
-        replay(state.rules, cpus, tapes, counts, np.arange(1), done, np.zeros(1, np.uint8))
-        cpu = cpus[0, AHEAD]
-        return cpu, tapes[0, AHEAD, : cpu["size"]]
+    def present_cpus(self, cells: Array) -> tuple[Array, Array, Array]:
+        """Return copies of these organisms' CPUs, tapes and counts as they are at this moment."""
+        state, done = self.state, self._progress(cells)
+        cpus, tapes, counts = state.cpus[cells], state.tapes[cells], state.counts[cells]
+        outcomes = np.zeros(len(cells), np.uint8)
+        replay(state.rules, cpus, tapes, counts, np.arange(len(cells)), done, outcomes)
+        return cpus[:, AHEAD], tapes[:, AHEAD], counts[:, AHEAD]
+
+    def take_new_tasks(self) -> list[int]:
+        """Count, since last asked, performances of tasks that the last gestation had lacked."""
+        cells, tally = self.occupied_cells(), self.state.new_tasks
+        lacked = self.state.counts[cells, LAST_GESTATION, : len(tally)] == 0
+        under_way = (self.present_cpus(cells)[2][:, : len(tally)] * lacked).sum(axis=0)
+        counted = tally + under_way
+        tally[:] = -under_way
+        return counted.tolist()
+
+    def resource_totals(self) -> list[float]:
+        return totals(self.state.resources, int(self.clock["tick"]))
+
+    def set_resource_level(self, number: int, level: float) -> None:
+        """A spatial resource is spread evenly."""
+        pool, amounts = self.state.resources.pools[number], self.state.resources.amounts
+        if pool["grid"] >= 0:
+            amounts[pool["grid"]] = level / amounts.shape[1]
+        else:
+            pool["level"], pool["moment"] = level, self.clock["tick"] * MOMENTS
+
+    def restock(self) -> None:
+        """As Avida's ChangeEnvironment does: global levels start again, spatial ones are added."""
+        fresh = lay_out(self.setup, int(self.clock["tick"]))
+        fresh.amounts[:] += self.state.resources.amounts
+        self.state = self.state._replace(resources=fresh)
+
+    def generator(self) -> np.random.Generator:
+        """Return random numbers for an action, and move the population's own stream on."""
+        generator = np.random.default_rng(int(self.clock["rng"]))
+        self.clock["rng"] = generator.integers(2**64, dtype=np.uint64)
+        return generator
+
+    def fresh_seed(self) -> int:
+        return int(self.generator().integers(2**63))
 
     def restart(self, setup: Setup, seed: int | None = None) -> None:
-        """Stop every organism where it is now, and go on under a new setup or seed."""
-        state, cells = self.state, self.occupied_cells()
-        outcomes = np.zeros(len(cells), np.uint8)
-        replay(
-            state.rules,
-            state.cpus,
-            state.tapes,
-            state.task_counts,
-            cells,
-            self._progress(cells),
-            outcomes,
-        )
+        """Stop every organism where it is now, and go on under a new setup or seed.
+
+        Resources keep their levels. A mutation rate that differs changes everywhere at once.
+        """
+        cells, old, tick = self.occupied_cells(), self.setup, int(self.clock["tick"])
+        # What was run ahead does not depend on resources.
+        if seed is None and (setup.config, setup.reactions) == (old.config, old.reactions):
+            cells = cells[:0]
+        self._wind_back(cells)
         if seed is not None:
-            self.seed, self.clock["rng"] = seed, first_state(seed, purpose=2)
-        self.setup, self.state = setup, state._replace(rules=compile_rules(setup))
+            self.clock["rng"] = first_state(seed, purpose=2)
+        resources = self.state.resources
+        if setup.resources != old.resources:
+            resources = lay_out(setup, tick)._replace(amounts=resources.amounts)
+            resources.pools["level"], resources.pools["moment"] = (
+                self.resource_totals(),
+                tick * MOMENTS,
+            )
+        self.setup = setup
+        self.state = self.state._replace(rules=compile_rules(setup), resources=resources)
+        rates = self.rates.copy()
+        for column, name in enumerate(RATES):
+            if getattr(setup.config, name) != getattr(old.config, name):
+                rates[:, column] = getattr(setup.config, name)
+        self.use_rates(rates)
         restart_stretches(self.state, cells)
         self.advance(0)
 
+    def _wind_back(self, cells: Array) -> None:
+        state, done, outcomes = self.state, self._progress(cells), np.zeros(len(cells), np.uint8)
+        replay(state.rules, state.cpus, state.tapes, state.counts, cells, done, outcomes)
+
+    def use_rates(self, rates: Array) -> None:
+        """Take a row of RATES for each set."""
+        self.rates = rates
+        set_rates(self.state.rules, rates)
+        if rates[:, RATES.index("POINT_INS_PROB")].any():  # The kernel cannot stop for room there.
+            self.reserve_tape(min(self.setup.config.MAX_GENOME_SIZE, MAX_MEMORY) + 2 * WORD)
+
+    def set_cell_rates(self, cells: slice, changes: Mapping[str, float]) -> None:
+        """Change the rates that some cells give. Organisms keep those that they were born with."""
+        given, occupied = self.state.organisms["cell_rates"].astype(int), self.occupied_cells()
+        changed = self.rates.copy()
+        changed[:, [RATES.index(name) for name in changes]] = list(changes.values())
+        given[cells] += len(self.rates)
+        held = self.state.cpus["rates"][occupied, ANCHOR]
+        used, uses = np.unique(np.concatenate([given, held]), return_inverse=True)
+        rates, places = np.unique(
+            np.concatenate([self.rates, changed])[used], axis=0, return_inverse=True
+        )
+        if len(rates) > MAX_RATE_SETS:
+            raise AlifelabError(
+                f"a world can have {MAX_RATE_SETS} different sets of mutation rates"
+            )
+        self.state.organisms["cell_rates"] = places[uses[: len(given)]]
+        self.state.cpus["rates"][occupied] = places[uses[len(given) :], None]
+        self.use_rates(rates)
+
     def _progress(self, cells: Array) -> Array:
         done = np.zeros(len(cells), np.int64)
-        find_progress(self.state, cells, done, np.zeros(1, DICE)[0])
+        find_progress(self.state, cells, done)
         return done
 
     @property

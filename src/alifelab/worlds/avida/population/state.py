@@ -1,18 +1,22 @@
 """The arrays that hold a population."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from alifelab.core.kernels import Array, Record
 from alifelab.worlds.avida.cpu.layout import MAX_GENOME
+from alifelab.worlds.avida.cpu.trial import Bench
+from alifelab.worlds.avida.environment.resources import Resources
 
 NONE = -1
+UNTESTED = -math.inf  # In place of a fitness.
 
 # An organism runs a stretch of instructions ahead of the clock. AHEAD is its CPU at the end of
 # that stretch, and ANCHOR at the start, from where any moment in between can be replayed.
 AHEAD, ANCHOR = range(2)
-LAST_GESTATION = 2  # The third row of a cell's task counts.
+LAST_GESTATION = 2  # The third row of a cell's counts.
 
 SIZE_CLASS = 32  # Genomes are stored in blocks of a multiple of this many bytes.
 REPLICATION_WINDOW = 500  # updates
@@ -24,6 +28,7 @@ ORGANISM = np.dtype(
         ("pace_seed", "u8"),  # Decides when each instruction of the stretch falls.
         ("merit", "f8"),
         ("fitness", "f8"),
+        ("inherited_fitness", "f8"),
         ("neutral_metric", "f8"),
         ("gestation_time", "i8"),
         ("generation", "i8"),
@@ -32,11 +37,12 @@ ORGANISM = np.dtype(
         ("genotype", "i4"),  # NONE in an empty cell.
         ("lineage_label", "i4"),
         ("vacancy", "i4"),  # An empty cell's place in the list of vacancies.
+        ("facing", "i4"),  # A cell.
         ("outcome", "u1"),  # How the stretch ends.
         ("waiting", "u1"),  # For its next stretch.
         ("has_divided", "u1"),
         ("bred_true", "u1"),
-        ("facing", "u1"),  # Which of the cell's neighbours.
+        ("cell_rates", "u1"),  # The set of mutation rates that the cell gives.
     ],
     align=True,
 )
@@ -69,6 +75,7 @@ GENOTYPE = np.dtype(
         ("merit", "f8"),
         ("fitness", "f8"),
         ("max_fitness", "f8"),
+        ("test_fitness", "f8"),
         ("depth", "i8"),
         ("generation_born", "i8"),
         ("update_born", "i8"),
@@ -139,11 +146,15 @@ class State(NamedTuple):
     organisms: Array  # ORGANISM[cells]
     cpus: Array  # CPU[cells, 2]
     tapes: Array  # uint8[cells, 2, bytes]
-    task_counts: Array  # int32[cells, 3, tasks]
+    counts: Array  # int32[cells, 3, columns]: of tasks, reactions and perhaps instructions
     agenda: Array  # int64[2 * leaves]: a tournament tree of due times
     waiting: Array  # int32[cells]: the cells that need their next stretch
     vacancies: Array  # int32[cells]: the empty cells come first
-    neighbours: Array  # int32[cells, 8], NONE beyond an edge
+    neighbours: Array  # int32[cells, 8], NONE beyond an edge; unused in a clique
     eldest: Array  # int32[entries]: a ring of cells in order of birth
     nursery: Array  # uint8[bytes]: the genome about to be born
+    new_tasks: Array  # int64[tasks]: performed by those whose last gestation lacked them
+    dice: Record  # A stream for looking, which the run does not depend on.
     genebank: Genebank
+    resources: Resources
+    bench: Bench

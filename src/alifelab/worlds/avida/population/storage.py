@@ -14,19 +14,22 @@ from alifelab.core.checkpoint import Saved
 from alifelab.core.kernels import Array, kernel, widen
 from alifelab.core.machine import WORD
 from alifelab.core.streams import NEVER
+from alifelab.worlds.avida.config import MAX_MEAN, RATES
 from alifelab.worlds.avida.cpu.layout import (
     CPU,
     INPUTS,
     MAX_GENOME,
     MAX_LABEL,
     MAX_MEMORY,
+    MAX_RATE_SETS,
     OUT_OF_ROOM,
     STACK_DEPTH,
 )
 from alifelab.worlds.avida.cpu.tape import LETTER, copy_letters
+from alifelab.worlds.avida.environment.resources import MOMENTS
 from alifelab.worlds.avida.population.engine import LONGEST_STRETCH
 from alifelab.worlds.avida.population.genebank import hash_genome, link
-from alifelab.worlds.avida.population.placement import COMPASS, OLDEST_OF_ALL
+from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL
 from alifelab.worlds.avida.population.population import Population, block_addresses
 from alifelab.worlds.avida.population.replay import replay
 from alifelab.worlds.avida.population.schedule import build_agenda
@@ -82,8 +85,12 @@ def store(population: Population) -> dict[str, Array]:
         "genomes": population.genome_blocks(slots),
         "cpus": anchors,
         "memory": state.tapes[:, ANCHOR][_sites_in_use(anchors, cells, state.tapes)],
-        "task_counts": state.task_counts[cells, ANCHOR:],
+        "counts": state.counts[cells, ANCHOR:],
         "stretches": state.cpus["time_used"][cells, AHEAD] - anchors["time_used"],
+        "rates": population.rates,
+        "new_tasks": state.new_tasks,
+        "pools": state.resources.pools[["level", "moment"]],
+        "amounts": state.resources.amounts,
         "vacancies": state.vacancies[: len(organisms) - len(cells)],
         "eldest": state.eldest[queue % max(len(state.eldest), 1)],
     }
@@ -92,16 +99,31 @@ def store(population: Population) -> dict[str, Array]:
 def restore(population: Population, saved: Saved) -> None:
     """Fill a new, empty population."""
     limits = dict.fromkeys(("now", "last_merit", "last_generation"), _FINITE)
-    counts = ("tick", "eldest_first", "next_id", "next_rank", "replication_count", "names_given")
-    limits |= dict.fromkeys(counts, _COUNT) | {"update": (-1, NEVER)}
+    counts = ("eldest_first", "next_id", "next_rank", "replication_count", "names_given")
+    limits |= dict.fromkeys(counts, _COUNT) | {"update": (-1, NEVER), "tick": (0, NEVER // MOMENTS)}
     clock = saved.take_records("clock", CLOCK, 1, limits, _DERIVED_IN_CLOCK)[0]
     clock["free_slots"] = NONE
     for name in CLOCK.names or ():
         population.clock[name] = clock[name]
+    _restore_environment(population, saved)
     _restore_genotypes(population, saved)
     _restore_cells(population, saved)
     _restore_cpus(population, saved)
     _index(population.state)
+
+
+def _restore_environment(population: Population, saved: Saved) -> None:
+    state, resources = population.state, population.state.resources
+    rates = saved.take("rates", "f8", (None, len(RATES)))
+    saved.require(1 <= len(rates) <= MAX_RATE_SETS, "rates has the wrong shape")
+    most = [1 if name.endswith("PROB") else MAX_MEAN for name in RATES]
+    saved.require_within(rates, 0, np.array(most), "rates")
+    population.use_rates(rates)
+    state.new_tasks[:] = saved.take("new_tasks", "i8", state.new_tasks.shape)
+    resources.pools["level"] = saved.take("pools.level", "f8", resources.pools.shape)
+    moments = (0, int(population.clock["tick"]) * MOMENTS)
+    resources.pools["moment"] = saved.take("pools.moment", "i8", resources.pools.shape, moments)
+    resources.amounts[:] = saved.take("amounts", "f8", resources.amounts.shape)
 
 
 def _restore_genotypes(population: Population, saved: Saved) -> None:
@@ -129,7 +151,8 @@ def _restore_cells(population: Population, saved: Saved) -> None:
         "due": (0, math.inf),
         "merit": (0, math.inf),
         "gestation_time": (0, NEVER),
-        "facing": (0, len(COMPASS) - 1),
+        "facing": (0, size - 1),
+        "cell_rates": (0, len(population.rates) - 1),
     }
     organisms = state.organisms
     organisms[:] = saved.take_records("organisms", ORGANISM, size, limits, _DERIVED_IN_ORGANISM)
@@ -170,10 +193,13 @@ def _restore_cpus(population: Population, saved: Saved) -> None:
         "stack_tops": (0, STACK_DEPTH - 1),
         "active_stack": (0, 1),
         "next_input": (0, INPUTS - 1),
+        "rates": (0, len(population.rates) - 1),
+        "cycles_paid": (0, 2**30),
         "inputs_read": (0, INPUTS),
         **dict.fromkeys(("true_copies_left", "gestation_start", "lifespan"), _COUNT),
     }
     cpus = saved.take_records("cpus", CPU, len(cells), limits)
+    saved.require_within(cpus["inputs_at_output"][:, INPUTS], 0, INPUTS, "an input")
     saved.require_within(cpus["heads"], 0, cpus["size"][:, None] - 1, "a head")
     saved.require_within(cpus["time_used"], cpus["gestation_start"], cpus["lifespan"] - 1, "an age")
     longest = np.maximum(cpus["size"], cpus["remains_end"]).max(initial=0)
@@ -185,13 +211,13 @@ def _restore_cpus(population: Population, saved: Saved) -> None:
     saved.require_within(memory & LETTER, 0, instructions - 1, "an instruction")
     state.tapes[:, ANCHOR][in_use] = memory
     state.cpus[cells, ANCHOR] = cpus
-    shape = (len(cells), 2, state.task_counts.shape[2])
-    state.task_counts[cells, ANCHOR:] = saved.take("task_counts", "i4", shape, _COUNT)
+    shape = (len(cells), 2, state.counts.shape[2])
+    state.counts[cells, ANCHOR:] = saved.take("counts", "i4", shape, _COUNT)
 
     stretches = saved.take("stretches", "i8", (len(cells),), (1, LONGEST_STRETCH))
     while len(cells):
         state, outcomes = population.state, np.zeros(len(cells), np.uint8)
-        replay(state.rules, state.cpus, state.tapes, state.task_counts, cells, stretches, outcomes)
+        replay(state.rules, state.cpus, state.tapes, state.counts, cells, stretches, outcomes)
         state.organisms["outcome"][cells] = outcomes
         cells, stretches = cells[outcomes == OUT_OF_ROOM], stretches[outcomes == OUT_OF_ROOM]
         if len(cells):

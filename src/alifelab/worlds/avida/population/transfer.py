@@ -18,7 +18,7 @@ _SOURCES = np.array(["div:int", "div:ext", "dup:ext"])
 
 
 def inject(population: Population, action: Inject) -> None:
-    trial = run_trials(population.setup, [action.sequence], seed=population.seed).results[0]
+    trial = run_trials(population.setup, [action.sequence], seed=population.fresh_seed()).results[0]
     cells = np.arange(action.cell_start, action.cell_end or population.setup.config.cells)
     arrivals: Array = np.zeros(len(cells), ARRIVAL)
     arrivals["cell"] = cells
@@ -42,7 +42,7 @@ def load(population: Population, action: LoadPopulation, saved: Sequence[SavedGe
         index_of[genotype.id] = index
 
     untried = [genotype.sequence for genotype in saved if genotype.cells and genotype.merit <= 0]
-    trials = run_trials(population.setup, untried, seed=population.seed)
+    trials = run_trials(population.setup, untried, seed=population.fresh_seed())
     tried_merits = dict(zip(untried, trials.results["merit"], strict=True))
     for index, genotype in reversed(list(enumerate(saved))):
         offsets = genotype.gestation_offsets or itertools.repeat(0)
@@ -56,11 +56,12 @@ def load(population: Population, action: LoadPopulation, saved: Sequence[SavedGe
             arrivals.append(
                 (*place, merit, len(genotype.sequence), 0, label + action.lineage_offset, 0)
             )
+    if action.cell_offset == 0:
+        population.kill(population.occupied_cells())
     population.admit(
         [genotype.sequence for genotype in saved],
         np.array(founders, FOUNDER),
         np.array(arrivals, ARRIVAL),
-        clear=action.cell_offset == 0,
     )
 
 

@@ -1,0 +1,190 @@
+"""The levels of resources: global ones in continuous time, and spatial ones update by update."""
+
+import math
+import sys
+from typing import NamedTuple
+
+import numpy as np
+
+from alifelab.core.kernels import Array, Record, inline, subroutine
+from alifelab.worlds.avida.environment.definitions import UNSET, Resource
+from alifelab.worlds.avida.setup import Setup
+
+MOMENTS = 10_000  # Global resources flow this many times in an update.
+_LINKS = ((1, 0), (1, 1), (0, 1), (-1, 1))  # Half of a cell's neighbours, so each pair is once.
+
+POOL = np.dtype(
+    [
+        ("level", "f8"),  # Of a global resource, as it was at `moment`.
+        ("moment", "i8"),
+        ("inflow", "f8"),  # In a moment.
+        ("log_kept", "f8"),
+        ("grid", "i8"),  # A spatial resource's place in the grids, else -1.
+        ("wraps", "?"),
+        # Along each link flows `pushes` x the cell's amount, less `pulls` x its neighbour's.
+        ("pushes", "f8", len(_LINKS)),
+        ("pulls", "f8", len(_LINKS)),
+    ],
+    align=True,
+)
+
+
+class Resources(NamedTuple):
+    pools: Array  # POOL[resources]
+    amounts: Array  # float64[spatial resources, cells]
+    inflows: Array  # Likewise: units that arrive in an update,
+    outflows: Array  # and the share that leaves.
+    changes: Array  # float64[cells], for working in
+
+
+def lay_out(setup: Setup, tick: int) -> Resources:
+    """Return the resources at their initial levels."""
+    width, height = setup.config.WORLD_X, setup.config.WORLD_Y
+    spatial = [resource for resource in setup.resources if resource.is_spatial]
+    pools: Array = np.zeros(len(setup.resources), POOL)
+    amounts, inflows, outflows = (np.zeros((len(spatial), width * height)) for _ in range(3))
+    for pool, resource in zip(pools, setup.resources, strict=True):
+        pool["moment"], pool["grid"] = tick * MOMENTS, -1
+        if not resource.is_spatial:
+            pool["level"], pool["inflow"] = resource.initial, resource.inflow / MOMENTS
+            kept = 1 - resource.outflow
+            pool["log_kept"] = math.log(kept) / MOMENTS if kept else math.log(sys.float_info.min)
+            continue
+        grid = pool["grid"] = spatial.index(resource)
+        pool["wraps"] = resource.geometry == "torus"
+        pool["pushes"], pool["pulls"] = zip(
+            *(_flow_shares(resource, *link) for link in _LINKS), strict=True
+        )
+        for patch in resource.patches:
+            for first, last in patch.cells:
+                cells = np.s_[grid, max(first, 0) : max(last + 1, 0)]
+                amounts[cells], inflows[cells], outflows[cells] = (
+                    patch.initial,
+                    patch.inflow,
+                    patch.outflow,
+                )
+        amounts[grid] += resource.initial / (width * height)
+        source = _box(
+            resource.inflowx1,
+            resource.inflowx2,
+            resource.inflowy1,
+            resource.inflowy2,
+            width,
+            height,
+        )
+        inflows[grid] += source * resource.inflow / max(source.sum(), 1)
+        sink = (resource.outflowx1, resource.outflowx2, resource.outflowy1, resource.outflowy2)
+        if UNSET not in sink:
+            outflows[grid] += _box(*sink, width, height) * resource.outflow
+    return Resources(pools, amounts, inflows, outflows, np.zeros(width * height * bool(spatial)))
+
+
+def _box(x1: int, x2: int, y1: int, y2: int, width: int, height: int) -> Array:
+    """Count how often a box covers each cell; it wraps round the world."""
+    across = np.bincount(np.arange(x1, x2 + 1) % width, minlength=width)
+    return np.outer(np.bincount(np.arange(y1, y2 + 1) % height, minlength=height), across).ravel()
+
+
+def _flow_shares(resource: Resource, dx: int, dy: int) -> tuple[float, float]:
+    """Diffusion evens out a sixteenth of the difference; gravity moves a third of the amount."""
+    push = pull = 0.0
+    for step, diffuse, gravity in (
+        (dx, resource.xdiffuse, resource.xgravity),
+        (dy, resource.ydiffuse, resource.ygravity),
+    ):
+        push += abs(step) * diffuse / 16 + max(step * gravity, 0) / 3
+        pull += abs(step) * diffuse / 16 + max(-step * gravity, 0) / 3
+    spread = (abs(dx) + abs(dy)) * math.hypot(dx, dy)
+    return push / spread, pull / spread
+
+
+def level_after(level: float, inflow: float, log_kept: float, moments: int) -> float:
+    if log_kept == 0:
+        return level + inflow * moments
+    lost = math.expm1(log_kept * moments)
+    return level + level * lost + inflow * lost / math.expm1(log_kept)
+
+
+_level_after = inline(level_after)
+
+
+def totals(resources: Resources, tick: int) -> list[float]:
+    """Return each resource's amount in the whole world, at the end of an update."""
+    return [
+        float(resources.amounts[grid].sum())
+        if grid >= 0
+        else level_after(level, inflow, log_kept, tick * MOMENTS - moment)
+        for level, moment, inflow, log_kept, grid, *_ in resources.pools.tolist()
+    ]
+
+
+@inline
+def available(resources: Resources, number: int, cell: int, moment: int) -> float:
+    pool = resources.pools[number]
+    if pool.grid >= 0:
+        return resources.amounts[pool.grid, cell]
+    if moment > pool.moment:
+        pool.level = _level_after(pool.level, pool.inflow, pool.log_kept, moment - pool.moment)
+        pool.moment = moment
+    return pool.level
+
+
+@inline
+def add_amount(resources: Resources, number: int, cell: int, amount: float) -> None:
+    pool = resources.pools[number]
+    if pool.grid >= 0:
+        resources.amounts[pool.grid, cell] += amount
+    else:
+        pool.level += amount
+
+
+@inline
+def _flow_along(
+    amounts: Array, changes: Array, pool: Record, link: int, start: int, other: int, count: int
+) -> None:
+    """Move matter between two runs of cells. The loops are apart so that they vectorize."""
+    here, there = amounts[start : start + count], amounts[other : other + count]
+    losses, gains = changes[start : start + count], changes[other : other + count]
+    push, pull = pool.pushes[link], pool.pulls[link]
+    for index in range(count):
+        losses[index] -= push * here[index] - pull * there[index]
+    for index in range(count):
+        gains[index] += push * here[index] - pull * there[index]
+
+
+@subroutine
+def flow(resources: Resources, width: int, height: int) -> None:
+    """Give the spatial resources one update's inflow, outflow, diffusion and gravity."""
+    changes = resources.changes
+    for pool in resources.pools:
+        if pool.grid < 0:
+            continue
+        amounts, inflows, outflows = (
+            resources.amounts[pool.grid],
+            resources.inflows[pool.grid],
+            resources.outflows[pool.grid],
+        )
+        for cell in range(len(amounts)):
+            changes[cell] = inflows[cell] - max(amounts[cell] * outflows[cell], 0.0)
+        for link in range(len(_LINKS)):
+            dx, dy = _LINKS[link]
+            if pool.pushes[link] == 0 and pool.pulls[link] == 0:
+                continue
+            for y in range(height if pool.wraps else height - dy):
+                row, other = y * width, (y + dy) % height * width
+                _flow_along(
+                    amounts,
+                    changes,
+                    pool,
+                    link,
+                    row + max(-dx, 0),
+                    other + max(dx, 0),
+                    width - abs(dx),
+                )
+                if dx and pool.wraps:
+                    edge = width - 1 if dx > 0 else 0
+                    _flow_along(
+                        amounts, changes, pool, link, row + edge, other + width - 1 - edge, abs(dx)
+                    )
+        for cell in range(len(amounts)):
+            amounts[cell] += changes[cell]

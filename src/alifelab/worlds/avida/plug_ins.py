@@ -1,0 +1,138 @@
+"""A user's own instructions, tasks and actions. Nothing is loaded unless the user names it."""
+
+import runpy
+import traceback
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeVar
+
+import numba
+import numpy as np
+
+from alifelab.core.errors import AlifelabError
+from alifelab.worlds.avida.cpu.layout import INPUTS, INSTRUCTIONS, MAX_REACTIONS
+from alifelab.worlds.avida.environment.tasks import TASKS, Task
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# What an instruction sees. It may change `registers`, `bonus` and `skip`.
+CPU_VIEW = np.dtype(
+    [
+        ("registers", "i4", 3),
+        ("register", "i8"),
+        ("skip", "?"),
+        ("bonus", "f8"),
+        ("inputs", "i4", INPUTS),
+        ("cell", "i8"),
+        ("random", "f8"),
+        ("rewards", "f8", MAX_REACTIONS),
+    ],
+    align=True,
+)
+TASK_VIEW = np.dtype(
+    [("output", "i8"), ("inputs", "i8", INPUTS), ("inputs_read", "i8"), ("performed", "?")],
+    align=True,
+)
+
+
+class PlugInInstruction(NamedTuple):
+    address: int
+    default_register: int  # -1 if no nop modifies it.
+
+
+PLUG_IN_INSTRUCTIONS: dict[str, PlugInInstruction] = {}
+PLUG_IN_ACTIONS: dict[str, Callable[..., object]] = {}  # By lower-case name.
+_COMPILED: list[object] = []  # Their addresses are good for as long as they are kept.
+_BUILT_IN_TASKS = frozenset(TASKS)
+
+
+def instruction(
+    name: str, *, register: Literal["AX", "BX", "CX"] | None = None
+) -> Callable[[Function], Function]:
+    """Add an instruction: a function of a CPU_VIEW. A following nop can override `register`."""
+
+    def add(function: Function) -> Function:
+        _check_new(name, name in INSTRUCTIONS)
+        if register not in (None, "AX", "BX", "CX"):
+            raise AlifelabError(f"register is AX, BX or CX, not {register!r}")
+        body = numba.njit(function, boundscheck=True)
+
+        def call(view: Any) -> int:
+            body(view)
+            return 1
+
+        default = "ABC".index(register[0]) if register else -1
+        PLUG_IN_INSTRUCTIONS[name] = PlugInInstruction(_compile(call, CPU_VIEW, name), default)
+        return function
+
+    return add
+
+
+def task(name: str) -> Callable[[Function], Function]:
+    """Add a task: a test of `(output, inputs)`, where the inputs are up to three, newest first."""
+
+    def add(function: Function) -> Function:
+        _check_new(name, name in _BUILT_IN_TASKS)
+        body = numba.njit(function, boundscheck=True)
+
+        def call(view: Any) -> int:
+            view.performed = bool(body(view.output, view.inputs[: view.inputs_read]))
+            return 1
+
+        TASKS[name] = Task(name, address=_compile(call, TASK_VIEW, name))
+        return function
+
+    return add
+
+
+def action(name: str) -> Callable[[Function], Function]:
+    """Add an action: plain Python, called with the world and then the event's words."""
+
+    def add(function: Function) -> Function:
+        _check_new(name, taken=False)
+        PLUG_IN_ACTIONS[name.lower()] = function
+        return function
+
+    return add
+
+
+def _check_new(name: str, taken: bool) -> None:
+    if taken:
+        raise AlifelabError(f"{name} is built in; give yours another name")
+    if not isinstance(name, str) or not name or set(name) & set(" \t:#"):
+        raise AlifelabError(
+            'a plug-in needs a name that Avida\'s files can hold, such as "my-inst"'
+        )
+
+
+def _compile(call: Callable[[Any], int], view: np.dtype[Any], name: str) -> int:
+    """The compiled function returns 0 if it raises an exception, which Numba prints."""
+    try:
+        compiled = numba.cfunc(numba.int64(numba.from_dtype(view)))(call)
+    except numba.core.errors.NumbaError as error:
+        raise AlifelabError(f"Numba cannot compile {name}:\n{error}") from None
+    _COMPILED.append(compiled)
+    return compiled.address
+
+
+def load_plug_in(path: str | PathLike[str]) -> None:
+    """Run a Python file, so that its decorators add what it defines."""
+    if not Path(path).is_file():
+        raise AlifelabError(f"there is no plug-in file {path}")
+    try:
+        runpy.run_path(str(path))
+    except Exception as error:
+        raise failure_in(str(path), error) from None
+
+
+def failure_in(file: str, error: Exception) -> AlifelabError:
+    """Word an exception from a user's code, with the last line that it reached in their file."""
+    lines = [
+        frame.lineno
+        for frame in traceback.extract_tb(error.__traceback__)
+        if frame.filename == file
+    ]
+    place = f"{file}, line {lines[-1]}" if lines else file
+    kind = "" if isinstance(error, AlifelabError) else f"{type(error).__name__}: "
+    return AlifelabError(f"{place}: {kind}{error}")

@@ -1,0 +1,162 @@
+"""What follows when a stretch ends in a divide."""
+
+from alifelab.core.kernels import inline, subroutine, widen
+from alifelab.core.streams import below, failures_before_success, normal
+from alifelab.worlds.avida.cpu.layout import DIVIDED, REPRODUCED
+from alifelab.worlds.avida.cpu.lifecycle import (
+    PARENT_CARRIES_ON,
+    base_merit,
+    carry_on_after_divide,
+    draw_inputs,
+    resize_memory,
+    score_gestation,
+    size_allowed,
+    take_offspring,
+)
+from alifelab.worlds.avida.cpu.mutation import mutate_offspring, mutate_per_site, random_letter
+from alifelab.worlds.avida.cpu.tape import copy_letters
+from alifelab.worlds.avida.environment.rewards import ON_DIVIDE
+from alifelab.worlds.avida.population.feeding import feed
+from alifelab.worlds.avida.population.genebank import (
+    classify_offspring,
+    has_genome,
+    record_gestation,
+    remove_organism,
+)
+from alifelab.worlds.avida.population.life import count_new_tasks, die, move_in
+from alifelab.worlds.avida.population.placement import choose_cell, face_parent
+from alifelab.worlds.avida.population.replay import settle
+from alifelab.worlds.avida.population.schedule import set_merit
+from alifelab.worlds.avida.population.screening import parent_turns_sterile, screen_mutant
+from alifelab.worlds.avida.population.state import AHEAD, LAST_GESTATION, NONE, State
+
+CALLED_OFF, STERILIZED = 0, -1
+RATES_FROM_PARENT = 2
+
+
+@inline
+def _fetch_own_genome(state: State, cell: int) -> int:
+    genotype = state.genebank.genotypes[state.organisms[cell].genotype]
+    copy_letters(state.nursery, 0, state.genebank.genomes, genotype.address, widen(genotype.length))
+    return widen(genotype.length)
+
+
+@inline
+def conceive(state: State, cell: int) -> int:
+    """Put the offspring in the nursery, and return its length, CALLED_OFF or STERILIZED.
+
+    This changes nothing else but the clock's stream, so it can be taken back.
+    """
+    clock, rules, genome = state.clock, state.rules, state.nursery
+    parent, cpu = state.organisms[cell], state.cpus[cell, AHEAD]
+    rates = rules.rate_sets[cpu.rates]
+    if parent.outcome == DIVIDED:
+        size = take_offspring(cpu, state.tapes[cell, AHEAD], genome)
+    elif not rules.REPRO_METHOD and state.organisms[parent.facing].genotype != NONE:
+        return CALLED_OFF
+    else:
+        size = _fetch_own_genome(state, cell)
+        site = failures_before_success(clock, rates.COPY_MUT_PROB)
+        while site < size:
+            genome[site] = random_letter(clock, rules)
+            site += 1 + failures_before_success(clock, rates.COPY_MUT_PROB)
+    if rules.sterilizes_parents and parent_turns_sterile(state, cell):
+        return STERILIZED
+    must_be_exact = rules.REQUIRE_EXACT_COPY and parent.outcome == DIVIDED
+    if must_be_exact and not has_genome(state.genebank, widen(parent.genotype), genome, size):
+        return CALLED_OFF
+    size = mutate_offspring(clock, rules, rates, genome, size)
+    if parent.outcome == REPRODUCED:  # Only repro checks the length after mutating.
+        cpu.offspring_copied_size = cpu.genome_size
+        return size if size_allowed(cpu, rules, size) else CALLED_OFF
+    return size
+
+
+@inline
+def _complete_gestation(state: State, cell: int) -> None:
+    """Score a parent that has just divided, and set it going again."""
+    clock, rules, parent = state.clock, state.rules, state.organisms[cell]
+    cpu, tape, counts = state.cpus[cell, AHEAD], state.tapes[cell, AHEAD], state.counts[cell]
+    if rules.reacts_on_divide:
+        feed(state, cell, widen(ON_DIVIDE))
+    merit, parent.gestation_time, parent.fitness = score_gestation(cpu, rules)
+    set_merit(clock, rules, parent, merit)
+    genotype = state.genebank.genotypes[parent.genotype]
+    record_gestation(genotype, parent, cpu.copied_size, base_merit(cpu, rules) * cpu.bonus)
+    count_new_tasks(state, cell)
+    for column in range(counts.shape[1]):
+        counts[LAST_GESTATION, column] = counts[AHEAD, column]
+    parent.born, parent.has_divided = clock.tick, 1
+    parent.generation += rules.GENERATION_INC_METHOD
+    clock.total_generation += rules.GENERATION_INC_METHOD
+    if rules.DIVIDE_METHOD != PARENT_CARRIES_ON:
+        parent.neutral_metric += normal(clock)
+    carry_on_after_divide(cpu, tape, counts[AHEAD], rules, widen(parent.outcome))
+    rates = rules.rate_sets[cpu.rates]
+    if rates.PARENT_MUT_PROB or rates.PARENT_INS_PROB or rates.PARENT_DEL_PROB:
+        per_site = rates.PARENT_MUT_PROB, rates.PARENT_INS_PROB, rates.PARENT_DEL_PROB
+        resize_memory(cpu, rules, mutate_per_site(clock, rules, tape, widen(cpu.size), *per_site))
+    if rules.RESET_INPUTS_ON_DIVIDE:
+        draw_inputs(cpu)
+
+
+@subroutine
+def _enforce_caps(state: State, parent: int) -> None:
+    """Make room by killing another organism, at random or the eldest."""
+    clock, rules, organisms = state.clock, state.rules, state.organisms
+    for by_age in (False, True):
+        cap = rules.POP_CAP_ELDEST if by_age else rules.POPULATION_CAP
+        if cap == 0 or clock.living < max(cap, 2):
+            continue
+        victim, ties = parent, 0
+        for cell in range(len(organisms) * by_age):
+            if cell != parent and organisms[cell].genotype != NONE:
+                earlier = ties == 0 or organisms[cell].born < organisms[victim].born
+                ties = 1 if earlier else ties + (organisms[cell].born == organisms[victim].born)
+                if earlier or (
+                    organisms[cell].born == organisms[victim].born and below(clock, ties) == 0
+                ):
+                    victim = cell
+        while victim == parent or organisms[victim].genotype == NONE:
+            victim = below(clock, len(organisms))
+        settle(state, victim)
+        die(state, victim)
+
+
+@inline
+def give_birth(state: State, cell: int, size: int) -> bool:
+    """Place the nursery's genome. Return whether the parent is still there."""
+    clock, rules, bank, genome = state.clock, state.rules, state.genebank, state.nursery
+    parent, cpu = state.organisms[cell], state.cpus[cell, AHEAD]
+    reverted = sterile = False
+    if rules.tests_mutants and not has_genome(bank, widen(parent.genotype), genome, size):
+        reverted, sterile = screen_mutant(state, cell, size)
+        size = _fetch_own_genome(state, cell) if reverted else size
+    _complete_gestation(state, cell)
+
+    generation = parent.generation + 1 - rules.GENERATION_INC_METHOD
+    genotype = classify_offspring(
+        clock, rules, bank, widen(parent.genotype), genome, size, generation
+    )
+    if rules.POPULATION_CAP or rules.POP_CAP_ELDEST:
+        _enforce_caps(state, cell)
+    target = choose_cell(state, cell)
+    if target == NONE:
+        remove_organism(clock, rules, bank, genotype)
+        return True
+    if rules.counts_new_tasks:
+        settle(state, target)
+    child, child_cpu = state.organisms[target], state.cpus[target, AHEAD]
+    copied_size, executed_size = cpu.offspring_copied_size, cpu.executed_size
+    rates = widen(cpu.rates if rules.MUT_RATE_SOURCE == RATES_FROM_PARENT else child.cell_rates)
+    bred_true = genotype == parent.genotype and not reverted
+    move_in(state, target, genotype, parent.merit, generation, bred_true, rates)
+    face_parent(rules, child, target, cell)
+    child_cpu.copied_size, child_cpu.executed_size = copied_size, executed_size
+    child_cpu.fertile = not sterile
+    child.gestation_time, child.fitness = parent.gestation_time, parent.fitness
+    child.inherited_fitness, child.lineage_label = parent.fitness, parent.lineage_label
+    child.neutral_metric = parent.neutral_metric + normal(clock)
+    for column in range(state.counts.shape[2]):
+        state.counts[target, LAST_GESTATION, column] = state.counts[cell, LAST_GESTATION, column]
+    return target != cell

@@ -1,0 +1,45 @@
+"""Running an output's reactions on the resources as they are at that moment."""
+
+from alifelab.core.kernels import Record, inline, widen
+from alifelab.core.machine import lowest_bit
+from alifelab.worlds.avida.environment.resources import MOMENTS, add_amount, available
+from alifelab.worlds.avida.environment.rewards import NO_RESOURCE, react_later, recall_output
+from alifelab.worlds.avida.population.state import AHEAD, State
+
+
+@inline
+def _moment(clock: Record) -> int:
+    return clock.tick * MOMENTS + int(MOMENTS * min(1 - clock.budget / clock.cycles, 1.0))
+
+
+@inline
+def _exchange(state: State, cell: int, moment: int, afterwards: bool) -> None:
+    """Fetch the resources of the triggered reactions, or afterwards hand back the changes."""
+    rules = state.rules
+    for word in range(rules.reaction_words):
+        bits = rules.triggered[word]
+        while bits:
+            reaction = rules.reactions[64 * word + lowest_bit(bits)]
+            bits &= ~(1 << lowest_bit(bits))
+            for index in range(reaction.first_process, reaction.end_process):
+                for number in (rules.processes[index].resource, rules.processes[index].product):
+                    if number == NO_RESOURCE:
+                        continue
+                    stock = rules.stocks[number]
+                    if afterwards:
+                        add_amount(
+                            state.resources, widen(number), cell, stock.produced - stock.consumed
+                        )
+                    else:
+                        stock.available = available(state.resources, widen(number), cell, moment)
+                    stock.produced = stock.consumed = 0.0
+
+
+@inline
+def feed(state: State, cell: int, occasion: int) -> None:
+    cpu = state.cpus[cell, AHEAD]
+    if recall_output(cpu, state.rules, occasion):
+        for afterwards in (False, True):
+            _exchange(state, cell, _moment(state.clock), afterwards)
+            if not afterwards:
+                react_later(cpu, state.counts[cell, AHEAD], state.rules, occasion)

@@ -1,0 +1,62 @@
+"""What strikes organisms at the end of an update, whatever they are doing."""
+
+from alifelab.core.kernels import Record, inline, subroutine, widen
+from alifelab.core.streams import below, binomial, chance
+from alifelab.worlds.avida.cpu.layout import MAX_MEMORY
+from alifelab.worlds.avida.cpu.lifecycle import resize_memory
+from alifelab.worlds.avida.cpu.mutation import scatter
+from alifelab.worlds.avida.population.life import die
+from alifelab.worlds.avida.population.replay import settle
+from alifelab.worlds.avida.population.state import AHEAD, ANCHOR, NONE, State
+
+_COPY_SLACK = 16  # Sites that copy insertions and deletions might add and take within a stretch.
+
+
+@inline
+def _within(clock: Record, hits: int, size: int, bound: int) -> int:
+    """Of hits on `bound` sites, count those on the first `size`."""
+    kept = 0
+    for _ in range(hits):
+        kept += below(clock, bound) < size
+    return kept
+
+
+@inline
+def _point_mutate(state: State, cell: int) -> None:
+    """Aim at the most memory that the stretch has, and replay it only if something is hit."""
+    clock, rules, cpu = state.clock, state.rules, state.cpus[cell, AHEAD]
+    rates, bound = rules.rate_sets[cpu.rates], widen(max(cpu.size, state.cpus[cell, ANCHOR].size))
+    if rates.COPY_DEL_PROB or rates.COPY_UNIFORM_PROB:
+        bound += _COPY_SLACK
+    substitutions = binomial(clock, bound, rates.POINT_MUT_PROB)
+    insertions = binomial(clock, bound, rates.POINT_INS_PROB)
+    deletions = binomial(clock, bound, rates.POINT_DEL_PROB)
+    if not (substitutions or insertions or deletions):
+        return
+    settle(state, cell)
+    size = widen(cpu.size)
+    substitutions = _within(clock, substitutions, size, bound)
+    # As in Avida, a MAX_GENOME_SIZE of 0 allows no insertions here.
+    room = min(rules.MAX_GENOME_SIZE, MAX_MEMORY) - size
+    insertions = max(min(_within(clock, insertions, size, bound), room), 0)
+    deletions = min(
+        _within(clock, deletions, size, bound), size + insertions - max(rules.MIN_GENOME_SIZE, 1)
+    )
+    tape = state.tapes[cell, AHEAD]
+    resize_memory(
+        cpu, rules, scatter(clock, rules, tape, size, substitutions, insertions, deletions)
+    )
+
+
+@subroutine
+def strike(state: State) -> None:
+    rules = state.rules
+    for cell in range(len(state.organisms)):
+        organism = state.organisms[cell]
+        if organism.genotype == NONE:
+            continue
+        if chance(state.clock, rules.rate_sets[organism.cell_rates].DEATH_PROB):
+            settle(state, cell)
+            die(state, cell)
+        elif rules.has_point_mutations:
+            _point_mutate(state, cell)
