@@ -59,13 +59,17 @@ def test_definitions_includes_and_continued_lines(tmp_path):
     )
     experiment = read_folder(tmp_path, {"X": "b.cfg", "H": "5"})
     assert (experiment.config.WORLD_X, experiment.config.WORLD_Y) == (7, 5)
-    assert [(r.factor, r.addend, r.max_count) for r in experiment.reactions] == [(3, 0, 2)]
+    ((process,), (requisite,)) = (
+        experiment.reactions[0].processes,
+        experiment.reactions[0].requisites,
+    )
+    assert (process.value, process.type, requisite.max_count) == (3, "mult", 2)
 
 
 def test_legacy_instruction_set_gives_its_own_letters(tmp_path):
     make_folder(tmp_path, "u begin Inject tiny.org")
     (tmp_path / "avida.cfg").write_text("INST_SET old.txt\nINST_SET_LOAD_LEGACY 1\n")
-    names = [*INSTRUCTIONS[:3], *reversed(INSTRUCTIONS[3:])]
+    names = [*INSTRUCTIONS[:3], *reversed(INSTRUCTIONS[3:26])]
     (tmp_path / "old.txt").write_text("".join(f"{name} 2\n" for name in names))
     (tmp_path / "tiny.org").write_text("h-search\nnop-B\nif-n-equ\n")
     assert read_folder(tmp_path).events[0].action.sequence == "dbz"
