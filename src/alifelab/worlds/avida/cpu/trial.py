@@ -10,7 +10,15 @@ from alifelab.core.kernels import Array, Record, inline, kernel, subroutine, wid
 from alifelab.core.machine import WORD, copy_record
 from alifelab.core.streams import NEVER, first_state
 from alifelab.worlds.avida.cpu.interpreter import execute
-from alifelab.worlds.avida.cpu.layout import CPU, DIVIDED, INPUTS, MAX_GENOME, REACTED, REPRODUCED
+from alifelab.worlds.avida.cpu.layout import (
+    CPU,
+    DIVIDED,
+    INPUTS,
+    MAX_GENOME,
+    REACTED,
+    REPRODUCED,
+    RUNNING,
+)
 from alifelab.worlds.avida.cpu.lifecycle import (
     call_off_divide,
     draw_inputs,
@@ -26,11 +34,12 @@ from alifelab.worlds.avida.environment.rewards import (
     react_later,
     recall_output,
 )
+from alifelab.worlds.avida.environment.tasks import TASKS
 from alifelab.worlds.avida.setup import Setup, encode
 
 TEST_INPUTS = (0x0F13149F, 0x3308E53E, 0x556241EB)
 GENERATIONS = 3  # A genome is viable if its line repeats a genome within this many births.
-_CYCLES_PER_CALL = 20_000_000  # At most; Python gets control back in between.
+CYCLES_PER_CALL = 20_000_000  # At most; Python gets control back in between.
 
 TRIAL = np.dtype(
     [
@@ -62,18 +71,36 @@ class Bench(NamedTuple):
     line: Array  # uint8[GENERATIONS + 1, bytes]: the genome, and its successive offspring
     sizes: Array
     result: Record  # TRIAL
+    inputs: Array  # Used unless random ones are asked for.
 
 
-def make_bench(setup: Setup) -> Bench:
+def check_inputs(setup: Setup, inputs: Sequence[int]) -> Sequence[int]:
+    if len(inputs) != INPUTS or not all(
+        isinstance(number, int | np.integer) and -(2**31) <= number < 2**31 for number in inputs
+    ):
+        raise AlifelabError(f"the inputs are {INPUTS} whole numbers that fit in 32 bits")
+    combinations = {tuple(number >> bit & 1 for number in inputs) for bit in range(32)}
+    if len(combinations) < 2**INPUTS and any(TASKS[task].truth_tables for task in setup.tasks):
+        raise AlifelabError(
+            "these inputs are not supported: logic tasks can be told apart only if the inputs "
+            "hold all eight combinations of three bits, as 15, 51 and 85 do"
+        )
+    return inputs
+
+
+def make_bench(setup: Setup, seed: int = 0, inputs: Sequence[int] = TEST_INPUTS) -> Bench:
     room = MAX_GENOME + 2 * WORD
-    return Bench(
+    bench = Bench(
         cpu=np.zeros(1, CPU)[0],
         tape=np.zeros(room, np.uint8),
         counts=np.zeros((2, count_columns(setup)), np.int32),
         line=np.zeros((GENERATIONS + 1, room), np.uint8),
         sizes=np.zeros(GENERATIONS + 1, np.int64),
         result=np.zeros(1, TRIAL)[0],
+        inputs=np.array(check_inputs(setup, inputs), np.int32),
     )
+    bench.cpu["rng"] = first_state(seed, purpose=1)
+    return bench
 
 
 def pack(sequences: Sequence[str]) -> tuple[Array, Array]:
@@ -89,17 +116,16 @@ def check_plug_ins(rules: Record) -> None:
 
 def run_trials(
     setup: Setup, sequences: Sequence[str], *, seed: int = 0, random_inputs: bool = False,
-    shortcuts: bool = True,
+    inputs: Sequence[int] = TEST_INPUTS, shortcuts: bool = True,
 ) -> Trials:  # fmt: skip
     """The seed matters only where the CPU itself draws, as for random inputs or prob_fail."""
     letters, bounds = pack([setup.instruction_set.check(sequence) for sequence in sequences])
     rules, bench, count = (
         compile_rules(setup, shortcuts=shortcuts),
-        make_bench(setup),
+        make_bench(setup, seed, inputs),
         len(sequences),
     )
     trials = Trials(np.zeros(count, TRIAL), np.zeros((count, len(setup.tasks)), np.int32))
-    bench.cpu["rng"] = first_state(seed, purpose=1)
     done = 0
     while done < count:
         done = _try_genomes(trials, letters, bounds, done, bench, rules, random_inputs)
@@ -117,24 +143,33 @@ def _react_alone(cpu: Record, counts: Array, rules: Record, occasion: int) -> No
 
 
 @inline
-def _gestate(bench: Bench, rules: Record, generation: int, random_inputs: bool) -> bool:
-    """Run one genome of the line, and put its offspring after it."""
+def begin_gestation(bench: Bench, rules: Record, generation: int, random_inputs: bool) -> None:
+    cpu, size = bench.cpu, bench.sizes[generation]
+    copy_letters(bench.tape, 0, bench.line[generation], 0, size)
+    start_cpu(cpu, bench.counts[0], rules, size)
+    cpu.true_copies_left, cpu.cell = NEVER, -1
+    for index in range(INPUTS):
+        cpu.inputs[index] = bench.inputs[index]
+    if random_inputs:
+        draw_inputs(cpu)
+
+
+@inline
+def cycles_allowed(cpu: Record, rules: Record) -> int:
+    return min(rules.TEST_CPU_TIME_MOD * cpu.genome_size, cpu.lifespan)
+
+
+@inline
+def gestate(bench: Bench, rules: Record, generation: int, until: int) -> int:
+    """Run one genome of the line, and put its offspring after it. RUNNING means none yet."""
     cpu, tape, counts = bench.cpu, bench.tape, bench.counts[0]
     genome, size, offspring = (
         bench.line[generation],
         bench.sizes[generation],
         bench.line[generation + 1],
     )
-    copy_letters(tape, 0, genome, 0, size)
-    start_cpu(cpu, counts, rules, size)
-    cpu.true_copies_left, cpu.cell = NEVER, -1
-    for index in range(INPUTS):
-        cpu.inputs[index] = TEST_INPUTS[index]
-    if random_inputs:
-        draw_inputs(cpu)
-    allowed = min(rules.TEST_CPU_TIME_MOD * size, cpu.lifespan)
-    while cpu.time_used < allowed:
-        outcome = execute(cpu, tape, counts, rules, allowed - cpu.time_used)
+    while cpu.time_used < until:
+        outcome = execute(cpu, tape, counts, rules, until - cpu.time_used)
         if outcome == REACTED:
             _react_alone(cpu, counts, rules, widen(ON_OUTPUT))
         elif outcome in (DIVIDED, REPRODUCED):
@@ -148,8 +183,8 @@ def _gestate(bench: Bench, rules: Record, generation: int, random_inputs: bool) 
             if rules.reacts_on_divide:
                 _react_alone(cpu, counts, rules, widen(ON_DIVIDE))
             bench.sizes[generation + 1] = born
-            return True
-    return False
+            return outcome
+    return RUNNING
 
 
 @subroutine
@@ -163,7 +198,8 @@ def try_genome(
     result.viable, result.gest_time, result.fitness = False, 0, 0.0
     cycles, unstable = 0, False
     for generation in range(GENERATIONS):
-        divided = _gestate(bench, rules, generation, random_inputs)
+        begin_gestation(bench, rules, generation, random_inputs)
+        divided = gestate(bench, rules, generation, cycles_allowed(cpu, rules)) != RUNNING
         cycles += cpu.time_used
         if generation == 0:
             for column in range(bench.counts.shape[1]):
@@ -189,7 +225,7 @@ def _try_genomes(
 ) -> int:  # fmt: skip
     """Work from `index` on, and return the index reached."""
     cycles = 0
-    while index < len(trials.results) and cycles < _CYCLES_PER_CALL and not rules.plug_in_failed:
+    while index < len(trials.results) and cycles < CYCLES_PER_CALL and not rules.plug_in_failed:
         size = bounds[index + 1] - bounds[index]
         cycles += try_genome(bench, rules, letters, bounds[index], size, random_inputs)[0]
         copy_record(trials.results[index], bench.result)

@@ -1,0 +1,213 @@
+"""The test CPU one cycle at a time, for traces and for the details that PRINT gives."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from alifelab.core.kernels import Array, Record, inline, kernel, widen
+from alifelab.core.machine import copy_record
+from alifelab.worlds.avida.cpu.instructions import BACKWARD, FORWARD, seek
+from alifelab.worlds.avida.cpu.interpreter import _offspring_bounds
+from alifelab.worlds.avida.cpu.layout import (
+    ALLOCATE,
+    CALL,
+    CPU,
+    DIVIDE,
+    H_ALLOC,
+    H_DIVIDE,
+    IO,
+    IP,
+    JUMP_B,
+    JUMP_F,
+    NOP_X,
+    PUT,
+    REPRO,
+    RUNNING,
+)
+from alifelab.worlds.avida.cpu.lifecycle import (
+    ALLOWED,
+    base_merit,
+    carry_on_after_divide,
+    score_gestation,
+    try_to_divide,
+)
+from alifelab.worlds.avida.cpu.rules import compile_rules
+from alifelab.worlds.avida.cpu.tape import LETTER, copy_sites, letter, mark_executed
+from alifelab.worlds.avida.cpu.trial import (
+    GENERATIONS,
+    TEST_INPUTS,
+    Bench,
+    begin_gestation,
+    check_plug_ins,
+    cycles_allowed,
+    gestate,
+    make_bench,
+)
+from alifelab.worlds.avida.setup import Setup, decode, encode
+
+_FRAMES = 512
+_NOTE = np.dtype([("errors", "i8"), ("has_output", "i8"), ("base_merit", "f8")])
+_NO_REQUIREMENTS = {
+    "REQUIRED_TASK": -1,
+    "REQUIRED_REACTION": -1,
+    "REQUIRE_SINGLE_REACTION": 0,
+    "MAX_UNIQUE_TASK_COUNT": -1,
+}
+
+
+class Moment(NamedTuple):
+    """The CPU between two cycles."""
+
+    cpu: Record
+    memory: str
+    tasks: list[int]
+    errors: int  # Failed allocations and jumps, and divides that lacked a task or reaction.
+    has_output: bool
+    base_merit: float
+
+
+class Gestation(NamedTuple):
+    genome: str
+    offspring: str  # Empty if there was none.
+    cycles: int
+    merit: float
+    gestation_time: int
+    fitness: float
+    executed_size: int
+    errors: int
+    tasks: list[int]
+    after: Moment
+
+
+class _Frames(NamedTuple):
+    cpus: Array
+    tapes: Array
+    counts: Array
+    notes: Array
+
+
+class Watcher:
+    def __init__(
+        self, setup: Setup, seed: int = 0, *, random_inputs: bool = False,
+        inputs: Sequence[int] = TEST_INPUTS,
+    ) -> None:  # fmt: skip
+        self.setup, self.random_inputs = setup, random_inputs
+        self.bench = bench = make_bench(setup, seed, inputs)
+        self.rules, self.lenient = (compile_rules(setup, shortcuts=False) for _ in range(2))
+        for name, value in _NO_REQUIREMENTS.items():
+            self.lenient[name] = value
+        self.frames = _Frames(
+            np.zeros(_FRAMES, CPU),
+            np.zeros((_FRAMES, len(bench.tape)), np.uint8),
+            np.zeros((_FRAMES, len(setup.tasks)), np.int32),
+            np.zeros(_FRAMES, _NOTE),
+        )
+
+    def gestations(self, sequence: str) -> list[Gestation]:
+        return [event for event in self.follow(sequence, False) if isinstance(event, Gestation)]
+
+    def follow(self, sequence: str, moments: bool = True) -> Iterator[Moment | Gestation]:
+        """Go through each generation that the test CPU tries: its moments, and then its end."""
+        bench, line = self.bench, [self.setup.instruction_set.check(sequence)]
+        bench.line[0, : len(sequence)] = list(encode(sequence))
+        bench.sizes[0] = len(sequence)
+        for generation in range(GENERATIONS):
+            note, fresh, ended = np.zeros(1, _NOTE)[0], True, False
+            while not ended:
+                count, ended, cycles = _watch(
+                    bench, self.rules, self.lenient, self.frames, note, generation, fresh,
+                    self.random_inputs,
+                )  # fmt: skip
+                check_plug_ins(self.rules)
+                fresh = False
+                yield from map(self._moment, range(count * moments))
+            genome, result, after = line[-1], bench.result, self._moment(count)
+            if not result["gest_time"]:
+                size, tasks = len(genome), [0] * len(after.tasks)
+                yield Gestation(genome, "", cycles, float(size), 0, 0.0, size, 0, tasks, after)
+                return
+            offspring = decode(bench.line[generation + 1, : bench.sizes[generation + 1]].tobytes())
+            scores = (
+                result[name].item() for name in ("merit", "gest_time", "fitness", "exe_length")
+            )
+            tasks = bench.counts[1, : len(after.tasks)].tolist()
+            yield Gestation._make(
+                (genome, offspring, cycles, *scores, int(note["errors"]), tasks, after)
+            )
+            if offspring in line:
+                return
+            line.append(offspring)
+
+    def _moment(self, index: int) -> Moment:
+        cpus, tapes, counts, notes = self.frames
+        cpu = cpus[index].copy()
+        memory = decode((tapes[index, : cpu["size"]] & LETTER).tobytes())
+        return Moment(cpu, memory, counts[index].tolist(), *notes[index].item())
+
+
+@inline
+def _record(frames: _Frames, index: int, bench: Bench, rules: Record, note: Record) -> None:
+    copy_record(frames.cpus[index], bench.cpu)
+    copy_sites(frames.tapes[index], bench.tape, widen(bench.cpu.size))
+    for task in range(rules.task_count):
+        frames.counts[index, task] = bench.counts[0, task]
+    note.base_merit = base_merit(bench.cpu, rules)
+    copy_record(frames.notes[index], note)
+
+
+@inline
+def _would_err(bench: Bench, rules: Record, lenient: Record, spare: Record, opcode: int) -> bool:
+    """Foresee a jump without a target, or a divide that lacks only a task or reaction."""
+    cpu, tape, counts = bench.cpu, bench.tape, bench.counts[0]
+    ip, whole = widen(cpu.heads[IP]), opcode == REPRO
+    if opcode in (JUMP_F, JUMP_B, CALL):
+        direction = BACKWARD if opcode == JUMP_B else FORWARD
+        end, length, found = seek(tape, widen(cpu.size), rules, ip, direction)
+        return length > 0 and found == end
+    if opcode not in (H_DIVIDE, DIVIDE, REPRO):
+        return False
+    mark_executed(tape, ip)
+    start, end = _offspring_bounds(cpu, opcode)
+    age = cpu.time_used + 1
+    copy_record(spare, cpu)
+    if try_to_divide(spare, tape, counts, rules, age, start, end, whole) == ALLOWED:
+        return False
+    copy_record(spare, cpu)
+    return try_to_divide(spare, tape, counts, lenient, age, start, end, whole) == ALLOWED
+
+
+@kernel
+def _watch(
+    bench: Bench, rules: Record, lenient: Record, frames: _Frames, note: Record, generation: int,
+    fresh: bool, random_inputs: bool,
+) -> tuple[int, bool, int]:  # fmt: skip
+    """Record a frame before each cycle, and one after the last.
+
+    Return how many cycles ran, whether the gestation has ended, and its cycles so far.
+    """
+    cpu, result = bench.cpu, bench.result
+    if fresh:
+        begin_gestation(bench, rules, generation, random_inputs)
+        result.gest_time = 0
+    count, outcome, allowed = widen(0), widen(RUNNING), cycles_allowed(cpu, rules)
+    while count < _FRAMES - 1 and cpu.time_used < allowed and outcome == RUNNING:
+        _record(frames, count, bench, rules, note)
+        count += 1
+        which, size = letter(bench.tape, widen(cpu.heads[IP])), cpu.size
+        paid = cpu.cycles_paid + 1 >= rules.costs[which]
+        opcode = widen(rules.plain_opcodes[which]) if paid else NOP_X
+        note.errors += _would_err(bench, rules, lenient, frames.cpus[count], opcode)
+        outcome = gestate(bench, rules, generation, cpu.time_used + 1)
+        note.errors += opcode in (H_ALLOC, ALLOCATE) and cpu.size == size
+        note.has_output |= opcode in (IO, PUT)
+    cycles = cpu.time_used
+    if outcome != RUNNING:
+        result.merit, result.gest_time, result.fitness = score_gestation(cpu, rules)
+        result.exe_length = cpu.executed_size
+        for task in range(rules.task_count):
+            bench.counts[1, task] = bench.counts[0, task]
+        carry_on_after_divide(cpu, bench.tape, bench.counts[0], rules, outcome)
+    _record(frames, count, bench, rules, note)
+    frames.notes[count].errors *= outcome == RUNNING
+    return count, outcome != RUNNING or cycles >= allowed, cycles
