@@ -13,7 +13,12 @@ from alifelab.core.settings import Probability, Settings
 MAX_LINEAGE_LABEL = 2**30 - 1
 Label = Annotated[int, Field(ge=-MAX_LINEAGE_LABEL, le=MAX_LINEAGE_LABEL)]
 Trigger = Literal["immediate", "update", "generation", "births"]
-ReportName = Literal["average", "count", "dominant", "resource", "tasks", "time"]
+ReportName = Literal[
+    "average", "variance", "error", "count", "time", "resource", "spatial_resources", "dominant",
+    "stats", "tasks", "tasks_exe", "tasks_quality", "new_tasks", "reaction", "instruction",
+    "phenotype", "task_grid", "fitness_grid", "genome_grid", "genotype_id_grid", "class_id_grid",
+    "max_resource_grid",
+]  # fmt: skip
 
 
 class Inject(Settings):
@@ -45,7 +50,8 @@ class SavePopulation(Settings):
 class Print(Settings):
     kind: Literal["print"] = "print"
     report: ReportName
-    file: str
+    file: str | None = Field(None, description="None is the name that Avida gives it")
+    maps: bool = Field(True, description="Whether the resource report also maps spatial resources")
 
 
 class Exit(Settings):

@@ -8,7 +8,6 @@ from pydantic import Field, model_validator
 
 from alifelab.core.errors import AlifelabError
 from alifelab.core.output import check_inside
-from alifelab.core.run import OWN_FILES
 from alifelab.core.settings import FIXED, WorldSettings
 from alifelab.worlds.avida.changes import Change, after
 from alifelab.worlds.avida.config import RATES
@@ -19,12 +18,14 @@ from alifelab.worlds.avida.events import (
     LoadPopulation,
     PlugInAction,
     Print,
+    ReportName,
     SavePopulation,
     SetMutProb,
 )
 from alifelab.worlds.avida.formats.lines import blame
 from alifelab.worlds.avida.formats.spop import SavedGenotype, read_population
 from alifelab.worlds.avida.plug_ins import PLUG_IN_ACTIONS
+from alifelab.worlds.avida.reports.names import check_files
 from alifelab.worlds.avida.setup import Setup
 
 
@@ -35,9 +36,10 @@ class Experiment(Setup, WorldSettings):
     def _actions_fit(self) -> Self:
         for event in self.events:
             check_action(event.action, self)
+        check_files((e.action for e in self.events if isinstance(e.action, Print)), self)
         return self
 
-    def _prints(self, report: str) -> bool:
+    def _prints(self, report: ReportName) -> bool:
         return any(isinstance(e.action, Print) and e.action.report == report for e in self.events)
 
     @property
@@ -65,8 +67,8 @@ def check_action(action: Action, setup: Setup) -> None:
         raise AlifelabError(f"the action {action.name} needs its plug-in; name it with --plugin")
     elif isinstance(action, SavePopulation):
         check_inside(f"{action.name}-N.spop")
-    elif isinstance(action, Print) and check_inside(action.file) in OWN_FILES:
-        raise AlifelabError(f"the name {action.file} is taken by a file that every run writes")
+    elif isinstance(action, Print):
+        check_files([action], setup)
     elif isinstance(action, LoadPopulation) and action.content is not None:
         genotypes_to_load(action, action.content, setup)
 

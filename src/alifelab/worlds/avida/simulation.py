@@ -30,11 +30,12 @@ from alifelab.worlds.avida.events import (
 )
 from alifelab.worlds.avida.experiment import Experiment, genotypes_to_load
 from alifelab.worlds.avida.formats.spop import population_text
-from alifelab.worlds.avida.formats.tables import header, row
 from alifelab.worlds.avida.population import transfer
+from alifelab.worlds.avida.population.census import Roll
 from alifelab.worlds.avida.population.culling import victims
 from alifelab.worlds.avida.population.population import Census, Population
-from alifelab.worlds.avida.reports import REPORTS
+from alifelab.worlds.avida.reports.view import View
+from alifelab.worlds.avida.reports.writing import write_report
 
 EXITED = "the Exit event came"
 EXTINCT = "no organism is alive"
@@ -59,8 +60,14 @@ class Simulation:
         self.ended: str | None = None
         self.stamp = f"alifelab {__version__}, seed {seed}"
         self.run_plug_in: Callable[[PlugInAction], None] = lambda action: None
+        self.genotypes_before: int | None = None
+        prints = [
+            (e.action.report, e.trigger) for e in experiment.events if isinstance(e.action, Print)
+        ]
+        self._stats_triggers = {trigger for report, trigger in prints if report == "stats"}
 
     def begin(self) -> None:
+        self.genotypes_before = 0
         self._run_events()
 
     def adopt(self, experiment: Experiment, seed: int | None = None) -> None:
@@ -84,16 +91,23 @@ class Simulation:
     def step(self, updates: int) -> None:
         last_tick = self.clock["tick"] + updates
         while self.clock["tick"] < last_tick and not self.ended:
-            quiet = 1 if self.realign else max(self.timetable.next_time("update") - self.update, 1)
+            tick, genotypes = int(self.clock["tick"]), int(self.clock["living_genotypes"])
             self.population.advance(
-                math.ceil(min(quiet, last_tick - self.clock["tick"])),
+                math.ceil(min(self._quiet_updates(), last_tick - tick)),
                 generation=self.timetable.next_time("generation"),
                 births=self.timetable.next_time("births"),
             )
+            self.genotypes_before = genotypes if self.clock["tick"] == tick + 1 else None
             if self.clock["living"]:
                 self._run_events()
             else:
                 self.ended = EXTINCT
+
+    def _quiet_updates(self) -> float:
+        """Return how far to run without a pause. stats.dat needs one an update before each row."""
+        if self.realign or self._stats_triggers - {"update"}:
+            return 1
+        return max(self.timetable.next_time("update") - self.update - bool(self._stats_triggers), 1)
 
     def _reading(self, trigger: Trigger) -> float:
         return 0.0 if trigger == "immediate" else float(self.clock[_READINGS[trigger]])
@@ -102,13 +116,16 @@ class Simulation:
         if self.realign:
             self.timetable.realign()
             self.realign = False
-        census = None
+        census = roll = None
         for action in self.timetable.due():
             # Reports describe the update's end, even after an event has added organisms.
             census = census or self.population.census()
-            self.perform(action, census)
+            roll = roll or Roll(self.population.state)
+            if not isinstance(action, Print | SavePopulation | Exit):
+                roll.freeze()
+            self.perform(action, census, roll)
 
-    def perform(self, action: Action, census: Census) -> None:
+    def perform(self, action: Action, census: Census, roll: Roll | None = None) -> None:
         match action:
             case Inject():
                 transfer.inject(self.population, action)
@@ -132,11 +149,11 @@ class Simulation:
             case Exit():
                 self.ended = EXITED
             case Print() if self.data:
-                report = REPORTS[action.report]
-                if columns := report.columns(self.population, census):
-                    labels, values = zip(*columns, strict=True)
-                    heading = header(report.title, self.stamp, labels, report.notes)
-                    self.data.append(action.file, heading, row(values))
+                roll = roll or Roll(self.population.state)
+                view = View(self.population, census, roll, self.genotypes_before)
+                write_report(action, view, self.data, self.stamp)
+            case Print(report="new_tasks"):  # The count starts again, printed or not.
+                self.population.take_new_tasks()
             case SavePopulation() if self.data:
                 saved = transfer.saved_columns(
                     self.population, with_ancestors=action.with_ancestors

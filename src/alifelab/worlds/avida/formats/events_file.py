@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any, Literal, get_args
 
 from alifelab.core.errors import AlifelabError, hint, log
@@ -34,6 +35,7 @@ from alifelab.worlds.avida.experiment import check_action
 from alifelab.worlds.avida.formats.lines import Folder, Line, blame, options, real, whole
 from alifelab.worlds.avida.formats.organism_file import check_set_name, read_organism
 from alifelab.worlds.avida.plug_ins import PLUG_IN_ACTIONS
+from alifelab.worlds.avida.reports.names import NAMES
 from alifelab.worlds.avida.setup import Setup
 
 _TRIGGERS: dict[str, Trigger] = {
@@ -63,6 +65,11 @@ def parse_events(lines: list[Line], setup: Setup, folder: Folder) -> tuple[Event
             check_action(action, setup)
             events.append(Event(trigger=trigger, action=action, **_timing(timing)))
     return tuple(events)
+
+
+def action_names(setup: Setup) -> list[str]:
+    """Return the supported actions, which are the same for every setup. Plug-ins add others."""
+    return list(_ActionParser(setup, Folder(Path()), []).actions)
 
 
 def _split(line: Line) -> tuple[Trigger, str, str, list[str]]:
@@ -137,7 +144,7 @@ class _ActionParser:
                 **_positional(words, size=whole, ignore_deads=whole)
             ),
             "Exit": lambda words: Exit(**_positional(words)),
-            **{f"Print{name.title()}Data": partial(_print, name) for name in get_args(ReportName)},
+            **{names.action: partial(self._print, report) for report, names in NAMES.items()},
         }
 
     def _organism(self, words: list[str]) -> str:
@@ -186,6 +193,21 @@ class _ActionParser:
         historic = whole(given.get("save_historic", "1"), "save_historic")
         return SavePopulation(name=given.get("filename", "detail"), with_ancestors=bool(historic))
 
+    def _print(self, report: ReportName, words: list[str]) -> Print:
+        file, rest = words[0] if words else None, words[1:]
+        if file == "tasksq.dat" and report == "tasks":
+            raise AlifelabError(
+                "PrintTasksData tasksq.dat is not supported; use PrintTasksQualData"
+            )
+        if report == "resource":
+            maps = _positional(rest, maps=whole).get("maps", 1)
+            return Print(report=report, file=file, maps=maps == 1)
+        if report == "instruction" and rest:
+            check_set_name(rest.pop(0), self.setup.instruction_set)
+        if report == "class_id_grid" and rest[:1] == ["genotype"]:
+            rest.pop(0)
+        return Print(report=report, file=file, **_positional(rest))
+
 
 def _set_reaction_value(words: list[str], multiply: bool) -> SetReactionValue:
     given = _positional(words[1:], value=real)
@@ -218,11 +240,3 @@ def _set_mut_prob(words: list[str]) -> SetMutProb:
 
 def _plug_in(name: str, words: list[str]) -> Action:
     return PlugInAction(name=name, words=tuple(words))
-
-
-def _print(report: ReportName, words: list[str]) -> Print:
-    # The resource report's second argument concerns only spatial resources.
-    _positional(words[1:], **({"maps": whole} if report == "resource" else {}))
-    if words == ["tasksq.dat"] and report == "tasks":
-        raise AlifelabError("tasksq.dat, Avida's name for task quality data, is not supported")
-    return Print(report=report, file=words[0] if words else f"{report}.dat")

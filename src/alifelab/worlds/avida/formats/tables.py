@@ -9,10 +9,15 @@ from alifelab.worlds.avida.formats.lines import Line
 Value = int | float | str
 
 
-def header(title: str, stamp: str, labels: Iterable[str], notes: Sequence[str] = ()) -> str:
+def header(
+    title: str | None, stamp: str | None, labels: Iterable[str], notes: Sequence[str] = ()
+) -> str:
     """`stamp` takes the line on which Avida gives the time, so that equal runs give equal files."""
     legend = [f"{number:2}: {label}" for number, label in enumerate(labels, 1)]
-    return "".join(f"# {line}\n" for line in (title, stamp, *notes, *legend)) + "\n"
+    return (
+        "".join(f"# {line}\n" for line in (title, stamp, *notes, *legend) if line is not None)
+        + "\n"
+    )
 
 
 def format_line(names: Iterable[str]) -> str:

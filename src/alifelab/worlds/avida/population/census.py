@@ -18,6 +18,34 @@ TOTALS = np.dtype(
 )  # fmt: skip
 
 
+class Roll:
+    """The living organisms, one by one. It follows the population until it is frozen."""
+
+    def __init__(self, state: State) -> None:
+        self._organisms, self._counts = state.organisms, state.counts[:, LAST_GESTATION]
+        self._sizes = {
+            name: state.cpus[name][:, ANCHOR] for name in ("copied_size", "executed_size")
+        }
+        self._frozen = False
+
+    def freeze(self) -> None:
+        if not self._frozen:
+            # As bytes, since NumPy would copy the records a field at a time.
+            self._organisms = self._organisms.view(np.uint8).copy().view(self._organisms.dtype)
+            self._sizes = {name: sizes.copy() for name, sizes in self._sizes.items()}
+            self._counts, self._frozen = self._counts.copy(), True
+
+    def _of_living(self, values: Array) -> Array:
+        return values[self._organisms["genotype"] != NONE]
+
+    def trait(self, name: str) -> Array:
+        return self._of_living(self._sizes[name] if name in self._sizes else self._organisms[name])
+
+    def counts(self) -> Array:
+        """Return each one's counts in its last gestation, or its parent's."""
+        return self._of_living(self._counts)
+
+
 @kernel
 def add_up(state: State, totals: Record, performers: Array) -> None:
     """`performers` counts the organisms whose last gestation included each task."""

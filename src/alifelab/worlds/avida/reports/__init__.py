@@ -1,0 +1,1 @@
+"""What the Print and Dump actions write."""

@@ -1,0 +1,80 @@
+"""Means, variances and standard errors, which share one layout. Fixed values are Avida's."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from alifelab.core.kernels import Array
+from alifelab.worlds.avida.formats.tables import Value
+from alifelab.worlds.avida.population.state import REPLICATION_WINDOW
+from alifelab.worlds.avida.reports.view import Columns, Table, View
+
+_UNUSED: Columns = [("(deprecated)", -1)] * 2
+
+
+def _layout(
+    view: View,
+    of_trait: Callable[[str], Value],
+    of_rates: Callable[[Array], Value],
+    births: Columns = _UNUSED,
+    size_label: str = "(deprecated) Size",
+) -> Columns:
+    clock = view.population.clock
+    window_full = clock["replication_count"] >= REPLICATION_WINDOW
+    return [
+        ("Update", view.update),
+        ("Merit", of_trait("merit")),
+        ("Gestation Time", of_trait("gestation_time")),
+        ("Fitness", of_trait("fitness")),
+        ("Repro Rate?", 0),
+        (size_label, 0),
+        ("Copied Size", of_trait("copied_size")),
+        ("Executed Size", of_trait("executed_size")),
+        ("(deprecated) Abundance", 0),
+        *births,
+        ("(deprecated) Genotype Depth", 0),
+        ("Generation", of_trait("generation")),
+        ("Neutral Metric", of_trait("neutral_metric")),
+        ("Lineage Label", of_trait("lineage_label")),
+        (
+            "True Replication Rate (based on births/update, time-averaged)",
+            of_rates(clock["replication_rates"]) if window_full else 0,
+        ),
+    ]
+
+
+def _averages(view: View) -> Columns:
+    clock, census = view.population.clock, view.census
+    share = 1 / census.organisms if census.organisms else 0.0
+    births: Columns = [
+        ("Proportion of organisms that gave birth in this update", clock["births"] * share),
+        ("Proportion of Breed True Organisms", clock["bred_true"] * share),
+    ]
+    return _layout(view, census.mean, np.mean, births)
+
+
+@np.errstate(over="ignore", invalid="ignore")  # Merits can be too large to square.
+def _variance(values: Array) -> float:
+    """Measuring from the first value gives exactly 0 when all are equal."""
+    return float(np.var(values - values[0], ddof=1)) if len(values) > 1 else 0.0
+
+
+def _variances(view: View) -> Columns:
+    return _layout(view, lambda name: _variance(view.roll.trait(name)), _variance)
+
+
+def _errors(view: View) -> Columns:
+    def of_trait(name: str) -> float:
+        return math.sqrt(_variance(view.roll.trait(name)) / max(view.census.organisms, 1))
+
+    def of_rates(rates: Array) -> float:
+        """Avida's figure, which is no standard error: it divides only the second term."""
+        return math.sqrt(rates @ rates - rates.mean() ** 2 / (len(rates) - 1))
+
+    return _layout(view, of_trait, of_rates, size_label="Size")
+
+
+AVERAGE = Table("Avida Average Data", _averages)
+VARIANCE = Table("Avida Variance Data", _variances)
+ERROR = Table("Avida Standard Error Data", _errors)

@@ -1,0 +1,54 @@
+"""Counts of organisms, time and resources. Labels, and columns that are always 0, are Avida's."""
+
+from alifelab.worlds.avida.reports.view import Columns, Table, View
+
+
+def _count(view: View) -> Columns:
+    clock, census = view.population.clock, view.census
+    return [
+        ("update", clock["update"]),
+        ("number of insts executed this update", clock["cycles"]),
+        ("number of organisms", census.organisms),
+        ("number of different genotypes", census.genotypes),
+        ("number of different threshold genotypes", census.named_genotypes),
+        ("(deprecated) number of different species", 0),
+        ("(deprecated) number of different threshold species", 0),
+        ("(deprecated) number of different lineages", 0),
+        ("number of births in this update", clock["births"]),
+        ("number of deaths in this update", clock["deaths"]),
+        ("number of breed true", clock["bred_true"]),
+        ("number of breed true organisms?", int(census.totals["bred_true"])),
+        ("number of no-birth organisms", census.organisms - int(census.totals["has_divided"])),
+        ("number of single-threaded organisms", census.organisms),
+        ("number of multi-threaded organisms", 0),
+        ("number of modified organisms", 0),
+    ]
+
+
+def _resources(view: View) -> Columns:
+    population = view.population
+    names = [resource.name for resource in population.setup.resources]
+    levels = zip(names, population.resource_totals(), strict=True)
+    return [("Update", population.clock["update"]), *levels]
+
+
+def _time(view: View) -> Columns:
+    clock, census = view.population.clock, view.census
+    return [
+        ("update", clock["update"]),
+        ("avida time", clock["avida_time"]),
+        ("average generation", census.mean("generation")),
+        ("num_executed?", clock["cycles"]),
+    ]
+
+
+COUNT = Table("Avida count data", _count)
+TIME = Table("Avida time data", _time)
+RESOURCE = Table(
+    "Avida resource data",
+    _resources,
+    (
+        "First column gives the current update, all further columns give the quantity",
+        "of the particular resource at that update.",
+    ),
+)

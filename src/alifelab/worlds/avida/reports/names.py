@@ -1,0 +1,69 @@
+"""The names of the reports' actions and files."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from alifelab.core.errors import AlifelabError
+from alifelab.core.output import check_inside
+from alifelab.core.run import OWN_FILES
+from alifelab.worlds.avida.events import Print, ReportName
+from alifelab.worlds.avida.setup import Setup
+
+
+class Names(NamedTuple):
+    action: str
+    file: str  # Unless the event names another. {} stands for the update, or a genotype's name.
+
+    @property
+    def grows(self) -> bool:
+        return "{}" not in self.file
+
+
+NAMES: dict[ReportName, Names] = {
+    "average": Names("PrintAverageData", "average.dat"),
+    "variance": Names("PrintVarianceData", "variance.dat"),
+    "error": Names("PrintErrorData", "error.dat"),
+    "count": Names("PrintCountData", "count.dat"),
+    "time": Names("PrintTimeData", "time.dat"),
+    "resource": Names("PrintResourceData", "resource.dat"),
+    "spatial_resources": Names("PrintSpatialResources", "resources.dat"),
+    "dominant": Names("PrintDominantData", "dominant.dat"),
+    "stats": Names("PrintStatsData", "stats.dat"),
+    "tasks": Names("PrintTasksData", "tasks.dat"),
+    "tasks_exe": Names("PrintTasksExeData", "tasks_exe.dat"),
+    "tasks_quality": Names("PrintTasksQualData", "tasks_quality.dat"),
+    "new_tasks": Names("PrintNewTasksData", "newtasks.dat"),
+    "reaction": Names("PrintReactionData", "reactions.dat"),
+    "instruction": Names("PrintInstructionData", "instruction.dat"),
+    "phenotype": Names("PrintPhenotypeData", "phenotype_count.dat"),
+    "task_grid": Names("DumpTaskGrid", "grid_task.{}.dat"),
+    "fitness_grid": Names("DumpFitnessGrid", "grid_fitness-{}.dat"),
+    "genome_grid": Names("DumpGenotypeGrid", "grid_genome.{}.dat"),
+    "genotype_id_grid": Names("DumpGenotypeIDGrid", "grid_genotype_id-{}.dat"),
+    "class_id_grid": Names("DumpClassificationIDGrid", "grid_class_id-{}.dat"),
+    "max_resource_grid": Names("DumpMaxResGrid", "grid_dumps/max_res_grid.{}.dat"),
+}
+
+
+def file_name(action: Print, mark: int | str = "N") -> str:
+    if action.file is None:
+        return NAMES[action.report].file.format(mark)
+    return f"{action.file}-{mark}.dat" if action.report == "class_id_grid" else action.file
+
+
+def map_name(resource: str) -> str:
+    return f"resource_{resource}.m"
+
+
+def check_files(actions: Iterable[Print], setup: Setup) -> None:
+    """Refuse a file that is outside the data folder, or would take the place of other results."""
+    grows: dict[str, bool] = {}
+    for action in actions:
+        names = [file_name(action)]
+        if action.report == "resource" and action.maps:
+            names += [map_name(each.name) for each in setup.resources if each.is_spatial]
+        for name in map(check_inside, names):
+            if name in OWN_FILES:
+                raise AlifelabError(f"the name {name} is taken by a file that every run writes")
+            if grows.setdefault(name, NAMES[action.report].grows) != NAMES[action.report].grows:
+                raise AlifelabError(f"one event adds rows to {name}, and another overwrites it")

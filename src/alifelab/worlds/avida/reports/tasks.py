@@ -1,0 +1,125 @@
+"""What organisms did in their last gestations: tasks, reactions and instructions."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from alifelab.core.errors import AlifelabError
+from alifelab.core.kernels import Array
+from alifelab.worlds.avida.environment.tasks import TASKS
+from alifelab.worlds.avida.formats.tables import Value
+from alifelab.worlds.avida.population.census import Roll
+from alifelab.worlds.avida.reports.view import Columns, Table, View
+
+_FURTHER = "First column gives the current update, all further columns give the number"
+
+
+def _titles(view: View) -> list[str]:
+    return [TASKS[task].title for task in view.population.setup.tasks]
+
+
+def _labelled(view: View, labels: Iterable[str], values: Iterable[Value]) -> Columns:
+    return [("Update", view.update), *zip(labels, values, strict=True)]
+
+
+def _check_counted(counted: bool, action: str) -> None:
+    if not counted:
+        raise AlifelabError(f"{action} needs an event of its own, or the run keeps no such counts")
+
+
+def _performers(view: View) -> Columns:
+    return _labelled(view, _titles(view), view.census.performers)
+
+
+def _performances(view: View) -> Columns:
+    return _labelled(view, _titles(view), view.task_counts.sum(axis=0))
+
+
+def _qualities(view: View) -> Columns:
+    """Each performance has a quality of 1, and a gestation adds them up."""
+    counts = view.task_counts
+    means = counts.sum(axis=0) / np.maximum(view.census.performers, 1)
+    labels = [f"{title} {kind}" for title in _titles(view) for kind in ("Average", "Max")]
+    return _labelled(view, labels, np.column_stack([means, counts.max(axis=0, initial=0)]).flat)
+
+
+def _new_tasks(view: View) -> Columns:
+    _check_counted(view.population.setup.counts_new_tasks, "PrintNewTasksData")
+    return _labelled(view, _titles(view), view.population.take_new_tasks())
+
+
+def _reactions(view: View) -> Columns:
+    setup = view.population.setup
+    counts = view.roll.counts()[:, len(setup.tasks) :][:, : len(setup.reactions)]
+    names = [reaction.name for reaction in setup.reactions]
+    return _labelled(view, names, np.count_nonzero(counts, axis=0))
+
+
+def _instructions(view: View) -> Columns:
+    setup = view.population.setup
+    _check_counted(setup.counts_instructions, "PrintInstructionData")
+    names = setup.instruction_set.names
+    return _labelled(view, names, view.roll.counts()[:, -len(names) :].sum(axis=0))
+
+
+def entropy(counts: Array) -> Array:
+    """Return Shannon's measure along the last axis, in nats."""
+    totals = np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+    return np.asarray((counts / totals * np.log(totals / np.maximum(counts, 1))).sum(axis=-1))
+
+
+def _abundances(rows: Array) -> Array:
+    """Count each distinct row. As blocks of bytes, rows sort many times faster."""
+    padded = np.zeros((len(rows), rows.shape[1] + 1), rows.dtype)  # There may be no tasks.
+    padded[:, 1:] = rows
+    return np.unique(padded.view(f"V{padded.shape[1] * padded.itemsize}"), return_counts=True)[1]
+
+
+def _phenotypes(view: View) -> Columns:
+    """Unlike the other tables, this one sees what earlier events of the update have done."""
+    counts = view._replace(roll=Roll(view.population.state)).task_counts
+    kinds, share = _abundances(counts > 0), 1 / len(counts) if len(counts) else math.nan
+    return [
+        ("Update", view.update),
+        ("Unique Phenotypes (by task done)", len(kinds)),
+        ("Shannon Diversity of Phenotypes (by task done)", entropy(kinds) / math.log(2)),
+        ("Unique Phenotypes (by task count)", len(_abundances(counts))),
+        (
+            "Average Phenotype Shannon Diversity (by task count)",
+            entropy(counts).sum() / math.log(2) * share,
+        ),
+        ("Average Task Diversity (number of different tasks)", np.count_nonzero(counts) * share),
+    ]
+
+
+PERFORMERS = Table(
+    "Avida tasks data",
+    _performers,
+    (
+        "First column gives the current update, next columns give the number",
+        "of organisms that have the particular task as a component of their merit",
+    ),
+)
+PERFORMANCES = Table(
+    "Avida tasks execution data",
+    _performances,
+    (_FURTHER, "of times the particular task has been executed this update."),
+)
+QUALITIES = Table(
+    "Avida tasks quality data",
+    _qualities,
+    ("First column gives the current update, rest give average and max task quality",),
+)
+NEW_TASKS = Table(
+    "Avida new tasks data",
+    _new_tasks,
+    (_FURTHER, "of times the particular task has newly evolved since the last time printed."),
+)
+REACTIONS = Table(
+    "Avida reaction data",
+    _reactions,
+    (_FURTHER, "of currently living organisms each reaction has affected."),
+)
+INSTRUCTIONS = Table("Avida instruction execution data", _instructions)
+PHENOTYPES = Table(None, _phenotypes)

@@ -1,0 +1,63 @@
+"""Carrying out a Print or Dump action."""
+
+from collections.abc import Callable
+
+from alifelab.core.output import OutputFolder
+from alifelab.worlds.avida.events import Print, ReportName
+from alifelab.worlds.avida.formats.tables import Value, header, row
+from alifelab.worlds.avida.population.population import Population
+from alifelab.worlds.avida.reports import averages, counts, genotypes, grids, tasks
+from alifelab.worlds.avida.reports.names import file_name, map_name
+from alifelab.worlds.avida.reports.view import Table, View
+
+_TABLES: dict[ReportName, Table] = {
+    "average": averages.AVERAGE,
+    "variance": averages.VARIANCE,
+    "error": averages.ERROR,
+    "count": counts.COUNT,
+    "time": counts.TIME,
+    "resource": counts.RESOURCE,
+    "dominant": genotypes.DOMINANT,
+    "stats": genotypes.STATS,
+    "tasks": tasks.PERFORMERS,
+    "tasks_exe": tasks.PERFORMANCES,
+    "tasks_quality": tasks.QUALITIES,
+    "new_tasks": tasks.NEW_TASKS,
+    "reaction": tasks.REACTIONS,
+    "instruction": tasks.INSTRUCTIONS,
+    "phenotype": tasks.PHENOTYPES,
+}
+_GRIDS: dict[ReportName, Callable[[Population], list[Value]]] = {
+    "task_grid": grids.tasks,
+    "fitness_grid": grids.fitnesses,
+    "genome_grid": grids.genomes,
+    "genotype_id_grid": grids.genotype_ids,
+    "class_id_grid": grids.genotype_ids,
+    "max_resource_grid": grids.richest_resources,
+}
+_SPATIAL_HEADER = """\
+# Avida Spatial Resource Information
+# Column 1 is the update
+# Column 2 is the name of the resource
+# The remaining columns are abundance of the named resource per cell
+"""
+
+
+def write_report(action: Print, view: View, data: OutputFolder, stamp: str) -> None:
+    population, name = view.population, file_name(action, view.update)
+    if action.report in _GRIDS:
+        data.write(name, grids.grid_rows(population, _GRIDS[action.report](population)))
+    elif action.report == "spatial_resources":
+        rows = (
+            row([view.update, resource, *amounts]).removesuffix(" \n") + "\n"
+            for resource, amounts in grids.spatial_resources(population)
+        )
+        data.append(name, _SPATIAL_HEADER, "".join(rows))
+    elif columns := (table := _TABLES[action.report]).columns(view):
+        labels, values = zip(*columns, strict=True)
+        heading = header(table.title, stamp if table.stamped else None, labels, table.notes)
+        data.append(name, heading, row(values))
+    if action.report == "resource" and action.maps:
+        for resource, amounts in grids.spatial_resources(population):
+            matrix = "".join(grids.grid_rows(population, amounts))
+            data.append(map_name(resource), "", f"{resource}{view.update:07} = [ ...\n{matrix}];\n")
