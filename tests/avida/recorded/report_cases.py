@@ -96,13 +96,19 @@ EXACT = {
             "DumpClassificationIDGrid c genotype",
         ],
     ),
+    "the dominant genotype": printing(
+        side_by_side(f"u 15 InjectSequence {WORKER} 0 6"),
+        "u 10:10",
+        ["PrintDominantGenotype best.org"],
+    ),
     "resources": printing(
         _rewarding(side_by_side("", "u 0:15", rows=4), RESOURCES),
         "u 0:20",
         ["PrintSpatialResources", "DumpMaxResGrid most", "PrintResourceData unmapped.dat 0"],
     ),
 }
-STATISTICAL = {"evolving": _new_tasks(printing(population(side=8), "u 30:60", TABLES), "u 30:60")}
+# Before update 60 fitnesses can all be equal, and Avida then prints its rounding errors.
+STATISTICAL = {"evolving": _new_tasks(printing(population(side=8), "u 60:45", TABLES), "u 60:45")}
 
 if __name__ == "__main__":
     avida = Path(sys.argv[1]).resolve()

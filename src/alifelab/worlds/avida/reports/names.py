@@ -28,6 +28,7 @@ NAMES: dict[ReportName, Names] = {
     "resource": Names("PrintResourceData", "resource.dat"),
     "spatial_resources": Names("PrintSpatialResources", "resources.dat"),
     "dominant": Names("PrintDominantData", "dominant.dat"),
+    "dominant_genotype": Names("PrintDominantGenotype", "archive/{}.org"),
     "stats": Names("PrintStatsData", "stats.dat"),
     "tasks": Names("PrintTasksData", "tasks.dat"),
     "tasks_exe": Names("PrintTasksExeData", "tasks_exe.dat"),

@@ -34,4 +34,3 @@ class Table(NamedTuple):
     title: str | None  # Without one, Avida's header begins with its time stamp.
     columns: Callable[[View], Columns]  # Empty when there is nothing to report.
     notes: tuple[str, ...] = ()
-    stamped: bool = True

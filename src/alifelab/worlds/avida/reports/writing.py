@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from alifelab.core.output import OutputFolder
 from alifelab.worlds.avida.events import Print, ReportName
+from alifelab.worlds.avida.formats.organism_report import organism_report
 from alifelab.worlds.avida.formats.tables import Value, header, row
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.reports import averages, counts, genotypes, grids, tasks
@@ -43,10 +46,23 @@ _SPATIAL_HEADER = """\
 """
 
 
+def _write_dominant(action: Print, view: View, data: OutputFolder, stamp: str) -> None:
+    population = view.population
+    if population.clock["living"]:
+        slot = population.dominant()
+        name = file_name(action, genotypes.genotype_name(population.genotypes[slot]))
+        (sequence,) = population.sequences(np.array([slot]))
+        data.write(
+            name, [organism_report(population.setup, sequence, name, stamp, update=view.update)]
+        )
+
+
 def write_report(action: Print, view: View, data: OutputFolder, stamp: str) -> None:
     population, name = view.population, file_name(action, view.update)
     if action.report in _GRIDS:
         data.write(name, grids.grid_rows(population, _GRIDS[action.report](population)))
+    elif action.report == "dominant_genotype":
+        _write_dominant(action, view, data, stamp)
     elif action.report == "spatial_resources":
         rows = (
             row([view.update, resource, *amounts]).removesuffix(" \n") + "\n"
@@ -55,7 +71,7 @@ def write_report(action: Print, view: View, data: OutputFolder, stamp: str) -> N
         data.append(name, _SPATIAL_HEADER, "".join(rows))
     elif columns := (table := _TABLES[action.report]).columns(view):
         labels, values = zip(*columns, strict=True)
-        heading = header(table.title, stamp if table.stamped else None, labels, table.notes)
+        heading = header(table.title, stamp, labels, table.notes)
         data.append(name, heading, row(values))
     if action.report == "resource" and action.maps:
         for resource, amounts in grids.spatial_resources(population):
