@@ -105,7 +105,7 @@ class Simulation:
 
     def _quiet_updates(self) -> float:
         """Return how far to run without a pause. stats.dat needs one an update before each row."""
-        if self.realign or self._stats_triggers - {"update"}:
+        if self.realign or self._stats_triggers - {"update", "immediate"}:
             return 1
         return max(self.timetable.next_time("update") - self.update - bool(self._stats_triggers), 1)
 

@@ -56,6 +56,10 @@ def map_name(resource: str) -> str:
     return f"resource_{resource}.m"
 
 
+def overwriting(name: str) -> AlifelabError:
+    return AlifelabError(f"one action adds rows to {name}, and another would overwrite it")
+
+
 def check_files(actions: Iterable[Print], setup: Setup) -> None:
     """Refuse a file that is outside the data folder, or would take the place of other results."""
     grows: dict[str, bool] = {}
@@ -67,4 +71,4 @@ def check_files(actions: Iterable[Print], setup: Setup) -> None:
             if name in OWN_FILES:
                 raise AlifelabError(f"the name {name} is taken by a file that every run writes")
             if grows.setdefault(name, NAMES[action.report].grows) != NAMES[action.report].grows:
-                raise AlifelabError(f"one event adds rows to {name}, and another overwrites it")
+                raise overwriting(name)

@@ -1,16 +1,16 @@
 """Carrying out a Print or Dump action."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from alifelab.core.output import OutputFolder
+from alifelab.core.output import OutputFolder, check_inside
 from alifelab.worlds.avida.events import Print, ReportName
 from alifelab.worlds.avida.formats.organism_report import organism_report
 from alifelab.worlds.avida.formats.tables import Value, header, row
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.reports import averages, counts, genotypes, grids, tasks
-from alifelab.worlds.avida.reports.names import file_name, map_name
+from alifelab.worlds.avida.reports.names import file_name, map_name, overwriting
 from alifelab.worlds.avida.reports.view import Table, View
 
 _TABLES: dict[ReportName, Table] = {
@@ -46,21 +46,29 @@ _SPATIAL_HEADER = """\
 """
 
 
+def _write_whole(data: OutputFolder, name: str, parts: Iterable[str]) -> None:
+    if check_inside(name) in data.marks:
+        raise overwriting(name)
+    data.write(name, parts)
+
+
 def _write_dominant(action: Print, view: View, data: OutputFolder, stamp: str) -> None:
     population = view.population
     if population.clock["living"]:
         slot = population.dominant()
         name = file_name(action, genotypes.genotype_name(population.genotypes[slot]))
         (sequence,) = population.sequences(np.array([slot]))
-        data.write(
-            name, [organism_report(population.setup, sequence, name, stamp, update=view.update)]
+        _write_whole(
+            data,
+            name,
+            [organism_report(population.setup, sequence, name, stamp, update=view.update)],
         )
 
 
 def write_report(action: Print, view: View, data: OutputFolder, stamp: str) -> None:
     population, name = view.population, file_name(action, view.update)
     if action.report in _GRIDS:
-        data.write(name, grids.grid_rows(population, _GRIDS[action.report](population)))
+        _write_whole(data, name, grids.grid_rows(population, _GRIDS[action.report](population)))
     elif action.report == "dominant_genotype":
         _write_dominant(action, view, data, stamp)
     elif action.report == "spatial_resources":

@@ -1,0 +1,176 @@
+"""Reports that Avida 2.14 cannot check, their file names, and the laws that they keep."""
+
+import math
+
+import numpy as np
+import pytest
+from avida.recorded.cases import WORKER
+from avida.recorded.report_cases import RESOURCES
+from avida_folders import ANCESTOR, make_folder, read_folder, rows
+
+from alifelab.cli.world_commands import resume
+from alifelab.core.errors import AlifelabError
+from alifelab.core.output import OutputFolder
+from alifelab.core.run import OWN_FILES, Plan, Recipe, Run
+from alifelab.worlds.avida.formats.events_file import action_names
+from alifelab.worlds.avida.reports.names import NAMES
+from alifelab.worlds.avida.world import AvidaWorld
+
+START = f"u begin InjectSequence {WORKER} 0 20\n"
+EVERYTHING = "".join(f"u 0:10 {names.action}\n" for names in NAMES.values())
+
+
+def experiment(tmp_path, events, environment=None, **settings):
+    folder = make_folder(tmp_path / "in", events, WORLD_X=6, WORLD_Y=5, **settings)
+    if environment is not None:
+        (folder / "environment.cfg").write_text(environment)
+    return read_folder(folder)
+
+
+def world_of(tmp_path, events, environment=None, **settings):
+    given = experiment(tmp_path, events, environment, **settings)
+    return AvidaWorld(given, 3, output=OutputFolder(tmp_path / "data"))
+
+
+def numbers(tmp_path, name):
+    return np.array(rows(tmp_path / "data" / name), float)
+
+
+def test_stats_follow_from_the_population(tmp_path):
+    events = f"{START}u 80 PrintStatsData\nu 79:1 PrintCountData\nu 80 PrintDominantData"
+    world = world_of(tmp_path, events, DIVIDE_MUT_PROB=0.1).step(80)
+    organisms, (stats,) = world.population(), numbers(tmp_path, "stats.dat")
+    (dominant,) = rows(tmp_path / "data/dominant.dat")
+    shares = organisms["genotype"].value_counts()["count"].to_numpy() / len(organisms)
+    lengths = np.array([organisms["sequence"].str.len_bytes().mean(), float(dominant[5])])
+    fidelities = (1 - 0.0075 * 25 / 26) ** lengths * (1 - 0.1 * 25 / 26) * 0.95**2
+    before, after = numbers(tmp_path, "count.dat")[:, 3]
+    energy = math.log(float(dominant[3]) / organisms["fitness"].mean())
+    assert len(shares) > 3
+    assert stats[:6] == pytest.approx(
+        [80, energy, *(1 - fidelities), *-np.log(fidelities)], abs=2e-5
+    )
+    assert stats[6:8] == pytest.approx([after - before, -shares @ np.log(shares)], abs=2e-5)
+
+
+@pytest.mark.parametrize("timing", ["u 5:7", "g 1:1", "b 30:20"])
+def test_stats_give_the_change_in_genotypes_under_any_trigger(tmp_path, timing):
+    world_of(tmp_path / "a", f"{START}{timing} PrintStatsData").step(150)
+    world_of(tmp_path / "b", f"{START}u 0:1 PrintCountData").step(150)
+    stats, genotypes = (
+        numbers(tmp_path / "a", "stats.dat"),
+        numbers(tmp_path / "b", "count.dat")[:, 3],
+    )
+    changes = np.diff(genotypes, prepend=0)[stats[:, 0].astype(int)]
+    assert changes.any()
+    assert stats[:, 6].tolist() == changes.tolist()
+
+
+def test_the_coalescence_is_the_saved_populations_last_common_ancestor(tmp_path):
+    events = (
+        f"u begin InjectSequence {ANCESTOR}\nu 200:200 PrintStatsData\nu 200:200 SavePopulation"
+    )
+    world_of(tmp_path, events).step(3000)
+    stats = numbers(tmp_path, "stats.dat").astype(int)
+    for update, depth in stats[:, [0, 9]]:
+        saved = {row[0]: row for row in rows(tmp_path / f"data/detail-{update}.spop")}
+
+        def line(id_, saved=saved):
+            return {id_} | line(saved[id_][3]) if id_ in saved else set()
+
+        common = set.intersection(*(line(id_) for id_, row in saved.items() if row[4] != "0"))
+        assert depth == max(int(saved[id_][13]) for id_ in common)
+    assert stats[-1, 9] > 0
+
+
+def test_the_old_genotype_grid_holds_each_cells_genotype(tmp_path):
+    world = world_of(tmp_path, f"{START}u 30 KillProb 0.3\nu 30 DumpGenotypeIDGrid").step(30)
+    expected = np.full((5, 6), -1)
+    organisms = world.population()
+    expected[organisms["y"], organisms["x"]] = organisms["genotype"]
+    assert numbers(tmp_path, "grid_genotype_id-30.dat").tolist() == expected.tolist()
+
+
+def test_tasks_beyond_the_thirty_second_keep_their_own_bits(tmp_path):
+    unmet = [f"logic_3{first}{second}" for first in "AB" for second in "ABCDEFGHIJKLMNOPQRST"]
+    environment = "".join(f"REACTION R{task} {task}\n" for task in [*unmet, "equ"])
+    world_of(tmp_path, f"{START}u 0 DumpTaskGrid", environment)
+    assert int(rows(tmp_path / "data/grid_task.0.dat")[0][0]) >> 40 == 1
+
+
+def test_the_dominant_genotype_can_be_injected_again(tmp_path):
+    world = world_of(tmp_path, f"{START}u 40 PrintDominantGenotype\nu 40 PrintDominantData").step(
+        40
+    )
+    path = tmp_path / f"data/archive/{rows(tmp_path / 'data/dominant.dat')[0][-1]}.org"
+    again = experiment(tmp_path, f"u begin Inject {path}")
+    assert again.events[0].action.sequence == world.dominant().sequence
+
+
+def written(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name not in OWN_FILES)
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def test_a_resumed_run_writes_the_same_bytes(tmp_path):
+    given = experiment(tmp_path, f"{START}u 20:20 KillProb 0.2\n{EVERYTHING}", RESOURCES)
+    for name, steps in (("whole", 70), ("parts", 29)):
+        run = Run.start(Recipe(AvidaWorld, given, 5), tmp_path / name, Plan(steps=steps))
+        run.complete(lambda last: None)
+    for steps in (40, 70):
+        resume(tmp_path / "parts", steps, quiet=True)
+    whole = written(tmp_path / "whole")
+    assert {"resource_spring.m", "grid_dumps/max_res_grid.70.dat", "stats.dat"} <= whole.keys()
+    assert written(tmp_path / "parts") == whole
+
+
+def test_reports_do_not_change_the_run(tmp_path):
+    events = f"{START}u 20:20 KillProb 0.2\n"
+    plain = world_of(tmp_path / "a", events, RESOURCES).step(100)
+    watched = world_of(tmp_path / "b", events + EVERYTHING, RESOURCES).step(100)
+    assert watched.population().equals(plain.population())
+    assert watched.row() == plain.row()
+
+
+def test_an_empty_world_can_be_reported(tmp_path):
+    events = f"u begin InjectSequence {ANCESTOR}\nu 10 KillProb 1\n{EVERYTHING}"
+    world_of(tmp_path, EVERYTHING.replace("0:10", "begin") + events).step(10)
+    assert (numbers(tmp_path, "grid_task.10.dat") == -1).all()
+    assert numbers(tmp_path, "phenotype_count.dat")[:, 1].tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("events", "message"),
+    [
+        *((f"u 1 {names.action} ../out", "outside the output folder") for names in NAMES.values()),
+        ("u 1 DumpTaskGrid checkpoint.npz", "is taken"),
+        ("u 1 PrintCountData\nu 2 DumpTaskGrid ./count.dat", "would overwrite"),
+        ("u 1 PrintResourceData\nu 2 DumpTaskGrid resource_drift.m", "would overwrite"),
+        ("u 1 DumpClassificationIDGrid ids clade", "'clade' is not supported"),
+        ("u 1 PrintInstructionData i.dat other_set", "other_set"),
+        ("u 1 PrintVarianceData v.dat 1", "'1' is not supported"),
+    ],
+)
+def test_a_bad_report_is_refused_before_the_run(tmp_path, events, message):
+    with pytest.raises(AlifelabError, match=message):
+        experiment(tmp_path, events, RESOURCES)
+
+
+@pytest.mark.parametrize(
+    ("action", "message"),
+    [
+        ("PrintInstructionData", "needs an event"),
+        ("PrintNewTasksData", "needs an event"),
+        ("PrintStatsData", "needs an event"),
+        ("DumpTaskGrid count.dat", "would overwrite"),
+    ],
+)
+def test_a_report_that_cannot_be_made_on_request_is_refused(tmp_path, action, message):
+    world = world_of(tmp_path, f"{START}u 0 PrintCountData").step(5)
+    with pytest.raises(AlifelabError, match=message):
+        world.act(action)
+
+
+def test_the_list_of_actions_has_the_reports_and_the_rest(tmp_path):
+    names = action_names(experiment(tmp_path, ""))
+    assert {"Inject", "KillProb", "PrintTasksQualData", "DumpTaskGrid"} <= set(names)
