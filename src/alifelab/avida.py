@@ -1,17 +1,53 @@
-"""Avida from Python: genomes, the test CPU, and Avida's data files as tables."""
+"""Avida from Python: genomes, the test CPU, analyses and plots, and data files as tables."""
 
-from alifelab.worlds.avida.formats.data_table import read_table
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from alifelab.worlds.avida.analysis.script import run_script
 from alifelab.worlds.avida.genome import Genome, evaluate
 from alifelab.worlds.avida.plug_ins import action, instruction, load_plug_in, task
 from alifelab.worlds.avida.world import AvidaWorld
 
+if TYPE_CHECKING:
+    from alifelab.worlds.avida.analysis.ancestry import (
+        genotypes,
+        lineage,
+        muller,
+        phylogeny,
+        write_phylogeny,
+    )
+    from alifelab.worlds.avida.analysis.plots import (
+        plot_knockouts,
+        plot_landscape,
+        plot_lineage,
+        plot_muller,
+    )
+    from alifelab.worlds.avida.analysis.tables import (
+        distances,
+        knockouts,
+        landscapes,
+        mutants,
+        trace,
+    )
+    from alifelab.worlds.avida.formats.data_table import read_table
+
 __all__ = [
-    "AvidaWorld",
-    "Genome",
-    "action",
-    "evaluate",
-    "instruction",
-    "load_plug_in",
-    "read_table",
-    "task",
-]
+    "AvidaWorld", "Genome", "action", "distances", "evaluate", "genotypes", "instruction",
+    "knockouts", "landscapes", "lineage", "load_plug_in", "muller", "mutants", "phylogeny",
+    "plot_knockouts", "plot_landscape", "plot_lineage", "plot_muller", "read_table", "run_script",
+    "task", "trace", "write_phylogeny",
+]  # fmt: skip
+
+# These import polars, and the last matplotlib too, which a plug-in's file should not wait for.
+_ON_FIRST_USE = ("formats.data_table", "analysis.tables", "analysis.ancestry", "analysis.plots")
+
+
+def __getattr__(name: str) -> Any:
+    for module in _ON_FIRST_USE if name in __all__ else ():
+        if found := getattr(importlib.import_module(f"alifelab.worlds.avida.{module}"), name, None):
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

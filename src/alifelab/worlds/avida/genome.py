@@ -1,7 +1,7 @@
 """Genomes as objects, and what the test CPU makes of them."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from alifelab.core.errors import AlifelabError
 from alifelab.core.files import replacing
-from alifelab.worlds.avida.cpu.trial import run_trials
+from alifelab.worlds.avida.cpu.trial import TEST_INPUTS, run_trials
 from alifelab.worlds.avida.formats.folder import STOCK, read_setup
 from alifelab.worlds.avida.formats.lines import Folder
 from alifelab.worlds.avida.formats.organism_file import organism_text, read_organism
@@ -86,9 +86,18 @@ def sequence_in(genome: Genome | str, instruction_set: InstructionSet) -> str:
     return Genome.of(genome.instructions, instruction_set).sequence
 
 
+Genomes = Genome | str | Iterable[Genome | str]
+
+
+def sequences_in(genomes: Genomes, instruction_set: InstructionSet) -> list[str]:
+    genomes = [genomes] if isinstance(genomes, Genome | str) else genomes
+    return [instruction_set.check(sequence_in(genome, instruction_set)) for genome in genomes]
+
+
 def evaluate(
-    genomes: Genome | str | Iterable[Genome | str], setup: Setup | None = None
-) -> "polars.DataFrame":
+    genomes: Genomes, setup: Setup | None = None, *, inputs: Sequence[int] = TEST_INPUTS,
+    random_inputs: bool = False, seed: int = 0,
+) -> "polars.DataFrame":  # fmt: skip
     """Run genomes on the test CPU, and return a row for each.
 
     `setup` is an Avida world's `settings`; without it, the default experiment's.
@@ -96,9 +105,10 @@ def evaluate(
     import polars
 
     setup = setup or default_setup()
-    genomes = [genomes] if isinstance(genomes, Genome | str) else genomes
-    sequences = [sequence_in(genome, setup.instruction_set) for genome in genomes]
-    results, task_counts = run_trials(setup, sequences)
+    sequences = sequences_in(genomes, setup.instruction_set)
+    results, task_counts = run_trials(
+        setup, sequences, seed=seed, random_inputs=random_inputs, inputs=inputs
+    )
     return polars.DataFrame(
         {
             "sequence": polars.Series(sequences, dtype=polars.String),

@@ -7,19 +7,15 @@ import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, kernel, widen
 from alifelab.core.machine import copy_record
-from alifelab.worlds.avida.cpu.instructions import BACKWARD, FORWARD, seek
 from alifelab.worlds.avida.cpu.interpreter import _offspring_bounds
 from alifelab.worlds.avida.cpu.layout import (
     ALLOCATE,
-    CALL,
     CPU,
     DIVIDE,
     H_ALLOC,
     H_DIVIDE,
     IO,
     IP,
-    JUMP_B,
-    JUMP_F,
     NOP_X,
     PUT,
     REPRO,
@@ -62,7 +58,7 @@ class Moment(NamedTuple):
     cpu: Record
     memory: str
     tasks: list[int]
-    errors: int  # Failed allocations and jumps, and divides that lacked a task or reaction.
+    errors: int  # Failed allocations, and divides that lacked a task or reaction.
     has_output: bool
     base_merit: float
 
@@ -158,13 +154,9 @@ def _record(frames: _Frames, index: int, bench: Bench, rules: Record, note: Reco
 
 @inline
 def _would_err(bench: Bench, rules: Record, lenient: Record, spare: Record, opcode: int) -> bool:
-    """Foresee a jump without a target, or a divide that lacks only a task or reaction."""
+    """Foresee a divide that lacks only a task or reaction."""
     cpu, tape, counts = bench.cpu, bench.tape, bench.counts[0]
     ip, whole = widen(cpu.heads[IP]), opcode == REPRO
-    if opcode in (JUMP_F, JUMP_B, CALL):
-        direction = BACKWARD if opcode == JUMP_B else FORWARD
-        end, length, found = seek(tape, widen(cpu.size), rules, ip, direction)
-        return length > 0 and found == end
     if opcode not in (H_DIVIDE, DIVIDE, REPRO):
         return False
     mark_executed(tape, ip)

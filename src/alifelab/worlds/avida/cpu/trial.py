@@ -9,6 +9,7 @@ from alifelab.core.errors import AlifelabError
 from alifelab.core.kernels import Array, Record, inline, kernel, subroutine, widen
 from alifelab.core.machine import WORD, copy_record
 from alifelab.core.streams import NEVER, first_state
+from alifelab.worlds.avida.cpu.hopeless import is_hopeless
 from alifelab.worlds.avida.cpu.interpreter import execute
 from alifelab.worlds.avida.cpu.layout import (
     CPU,
@@ -187,6 +188,17 @@ def gestate(bench: Bench, rules: Record, generation: int, until: int) -> int:
     return RUNNING
 
 
+@inline
+def _divides(bench: Bench, rules: Record, generation: int) -> bool:
+    """Run a whole gestation, but pause now and then to see whether it can still succeed."""
+    until, allowed = widen(bench.cpu.genome_size), cycles_allowed(bench.cpu, rules)
+    while gestate(bench, rules, generation, min(until, allowed)) == RUNNING:
+        if until >= allowed or (rules.shortcuts and is_hopeless(bench.cpu, bench.tape, rules)):
+            return False
+        until *= 2
+    return True
+
+
 @subroutine
 def try_genome(
     bench: Bench, rules: Record, letters: Array, start: int, size: int, random_inputs: bool
@@ -199,7 +211,7 @@ def try_genome(
     cycles, unstable = 0, False
     for generation in range(GENERATIONS):
         begin_gestation(bench, rules, generation, random_inputs)
-        divided = gestate(bench, rules, generation, cycles_allowed(cpu, rules)) != RUNNING
+        divided = _divides(bench, rules, generation)
         cycles += cpu.time_used
         if generation == 0:
             for column in range(bench.counts.shape[1]):

@@ -1,0 +1,61 @@
+"""Time alifelab and Avida on one-step landscapes: whole process, one core, warm cache."""
+
+import argparse
+import resource
+import shutil
+import tempfile
+from pathlib import Path
+
+from timing import ALIFELAB, machine, run, use_one_core
+
+OURS = [*ALIFELAB, "avida"]
+COLUMNS = "length frac_dead frac_neg frac_neut frac_pos complexity land_fitness"
+
+
+def prepare(folder: Path, genomes: int) -> None:
+    """Take the commonest genotypes after 5,000 updates of the default experiment."""
+    run([*OURS, "--generate-config"], folder)
+    (folder / "events.cfg").write_text(
+        "u begin Inject default-heads.org\nu 5000 SavePopulation save_historic=0\nu 5000 Exit\n"
+    )
+    run([*OURS, "-v0", "-s", "1"], folder)
+    lines = (folder / "data/detail-5000.spop").read_text().splitlines()
+    rows = [line.split() for line in lines if line[:1].isdigit()]
+    rows.sort(key=lambda fields: -int(fields[4]))
+    assert len(rows) >= genomes, f"only {len(rows)} genotypes are alive"
+    loads = "".join(f"LOAD_SEQUENCE {fields[16]}\n" for fields in rows[:genomes])
+    (folder / "analyze.cfg").write_text(f"{loads}RECALC\nDETAIL landscapes.dat {COLUMNS}\n")
+
+
+def analyse(name: str, command: list[str], folder: Path) -> tuple[float, float]:
+    """Return the seconds on the clock, and those of processor time."""
+    settings = ["-set", "MAX_CONCURRENCY", "1", "-set", "DATA_DIR", name]
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    seconds = run([*command, "-a", "-v0", *settings], folder).seconds
+    busy = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    print(f"{name}: {seconds:.2f} s ({busy:.2f} s of processor time)", flush=True)
+    return seconds, busy
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("avida", help="path of an Avida 2.14 binary")
+    parser.add_argument("--genomes", type=int, default=1000)
+    parser.add_argument("--keep", type=Path, help="an empty folder to work in")
+    options = parser.parse_args()
+    avida = shutil.which(options.avida) or parser.error(f"cannot run {options.avida}")
+    use_one_core()
+    print(machine())
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        prepare(folder, options.genomes)
+        peer = analyse("Avida", [str(Path(avida).resolve())], folder)
+        analyse("warm-up", OURS, folder)
+        ours = analyse("alifelab", OURS, folder)
+        tables = {(folder / name / "landscapes.dat").read_text() for name in ("Avida", "alifelab")}
+    assert len(tables) == 1, "the two programs' results differ"
+    print(f"ratio: {peer[0] / ours[0]:.1f} ({peer[1] / ours[1]:.1f} by processor time)")
+
+
+if __name__ == "__main__":
+    main()

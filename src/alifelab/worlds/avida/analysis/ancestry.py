@@ -1,0 +1,165 @@
+"""Tables of genotypes and their descent, from a world or from a saved population."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import polars
+
+from alifelab.core.errors import AlifelabError
+from alifelab.core.files import replacing
+from alifelab.worlds.avida.analysis import batch
+from alifelab.worlds.avida.analysis.columns import BLANK, SYNONYMS
+from alifelab.worlds.avida.analysis.distance import mutations
+from alifelab.worlds.avida.formats.data_table import read_table
+from alifelab.worlds.avida.genome import default_setup, evaluate
+from alifelab.worlds.avida.population.transfer import saved_columns
+from alifelab.worlds.avida.setup import Setup
+from alifelab.worlds.avida.world import AvidaWorld
+
+Source = AvidaWorld | polars.DataFrame | str | PathLike[str]
+
+_HISTORY = ("id", "parent_id", "num_cpus", "total_cpus", "update_born", "update_dead", "depth")
+_KINDS = {
+    **dict.fromkeys((*_HISTORY, "length"), polars.Int64),
+    **dict.fromkeys(("merit", "gest_time", "fitness"), polars.Float64),
+    "sequence": polars.String,
+}
+_NEW_NAMES = {old: new for old, new in SYNONYMS.items() if old != "gen_born"}
+
+
+def genotypes(source: Source) -> polars.DataFrame:
+    """A row for each living genotype and each ancestor, by id, with analyze mode's names.
+
+    `source` is a world, the path of a .spop file, or a table that this function returned.
+    """
+    name = source if isinstance(source, str | PathLike) else "the table"
+    if isinstance(source, AvidaWorld):
+        columns = saved_columns(source._population, with_ancestors=True)
+        columns["parents"] = list(map(str, columns["parents"]))
+        source = polars.DataFrame(
+            {key: columns[key] for key in (*_KINDS, *_NEW_NAMES, "parents") if key in columns}
+        )
+    elif isinstance(source, str | PathLike):
+        source = read_table(source)
+    elif not isinstance(source, polars.DataFrame):
+        raise AlifelabError(f"genotypes come from an Avida world or a .spop file, not {source!r}")
+    table = source.rename(_NEW_NAMES, strict=False)
+    if "parents" in table.columns:
+        first = polars.col("parents").cast(polars.String).str.extract(r"^([0-9]+)")
+        table = table.with_columns(parent_id=first)
+    if missing := [column for column in _KINDS if column not in table.columns]:
+        raise AlifelabError(f"{name} is not a saved population: it has no column {missing[0]}")
+    table = table.select(polars.col(key).cast(kind, strict=False) for key, kind in _KINDS.items())
+    for column in table.drop("parent_id"):
+        if column.has_nulls():
+            raise AlifelabError(f"{name} has a row without a proper {column.name}")
+    if table["id"].is_duplicated().any():
+        raise AlifelabError(f"{name} has an id that appears twice")
+    if (table["parent_id"] >= table["id"]).any():
+        raise AlifelabError(f"{name} has a genotype whose id is not above its parent's")
+    return table.sort("id")
+
+
+def lineage(
+    source: Source, setup: Setup | None = None, *, of: str | int = "num_cpus"
+) -> polars.DataFrame:
+    """One genotype's line of descent, oldest first, with what the test CPU finds for each.
+
+    `of` is its id, or the column in which it is greatest. A world brings its own setup.
+    """
+    setup = setup or (source.settings if isinstance(source, AvidaWorld) else default_setup())
+    table, choice = genotypes(source), batch.check_choice(of)
+    rows = [BLANK | row for row in table.to_dicts()]
+    if (place := batch.choose(rows, choice, np.random.default_rng(0))) is None:
+        raise AlifelabError(f"there is no genotype to choose by {of}")
+    line = table.filter(
+        polars.col("id").is_in([row["id"] for row in batch.line_of_descent(rows, place)])
+    )
+    sequences = line["sequence"].to_list()
+    tried = evaluate(sequences, setup)
+    changes = [[], *map(mutations, sequences, sequences[1:])]
+    return line.select(
+        *_HISTORY,
+        *tried,
+        parent_muts=polars.Series(list(map(",".join, changes))),
+        parent_dist=polars.Series(list(map(len, changes))),
+    )
+
+
+def phylogeny(source: Source) -> polars.DataFrame:
+    """The genotypes in the form of the ALife Data Standards, with times in updates.
+
+    A genotype whose parent was not saved is a root. The living have an infinite destruction_time.
+    """
+    table, column = genotypes(source), polars.col
+    has_parent = column("parent_id").is_in(table["id"].implode())
+    parent = polars.when(has_parent).then(column("parent_id").cast(polars.String))
+    end = polars.when(column("num_cpus") == 0).then(column("update_dead").cast(polars.Float64))
+    return table.select(
+        "id",
+        ancestor_list=polars.format("[{}]", parent.otherwise(polars.lit("NONE"))),
+        origin_time="update_born",
+        destruction_time=end.otherwise(np.inf),
+        num_orgs="num_cpus",
+        tot_orgs="total_cpus",
+        **{name: name for name in ("depth", "merit", "gest_time", "fitness", "sequence")},
+    )
+
+
+def write_phylogeny(source: Source, path: str | PathLike[str]) -> None:
+    """Write `phylogeny(source)` as CSV."""
+    table = phylogeny(source)
+    with replacing(Path(path)) as file:
+        table.write_csv(file)
+
+
+def muller(
+    snapshots: Mapping[int, Source] | Iterable[str | PathLike[str]], *, threshold: float = 0.1
+) -> polars.DataFrame:
+    """Count the organisms of each clade, without its named subclades, in each snapshot of a run.
+
+    Snapshots are keyed by update, or are files named as SavePopulation names them. A clade is
+    named, by its founder's id, if it ever holds `threshold` of the population. Clade 0 is the rest.
+    """
+    if isinstance(snapshots, str | PathLike):
+        raise AlifelabError("a Muller diagram needs several snapshots, not one file's name")
+    if not isinstance(snapshots, Mapping):
+        snapshots = {_update_of(path): path for path in snapshots}
+    if not snapshots or not 0 <= threshold <= 1:
+        raise AlifelabError("a Muller diagram needs snapshots, and a threshold from 0 to 1")
+    parents: dict[int, int] = {}
+    living: dict[int, dict[int, int]] = {}
+    named = {0}
+    for update in sorted(snapshots):
+        rows = genotypes(snapshots[update]).select("id", "parent_id", "num_cpus").fill_null(0)
+        living[update] = dict(rows.filter(polars.col("num_cpus") > 0).drop("parent_id").rows())
+        sizes, least = defaultdict(int, living[update]), max(threshold * rows["num_cpus"].sum(), 1)
+        for genotype, parent, _ in reversed(rows.rows()):
+            parents[genotype] = parent
+            sizes[parent] += sizes[genotype]
+            if sizes[genotype] >= least:
+                named.add(genotype)
+    clade_of = {0: 0}
+    for genotype in sorted(parents):
+        clade_of[genotype] = genotype if genotype in named else clade_of.get(parents[genotype], 0)
+    result = []
+    for update, counts in living.items():
+        totals = dict.fromkeys(sorted(named), 0)
+        for genotype, count in counts.items():
+            totals[clade_of[genotype]] += count
+        result += [
+            (update, clade, clade_of.get(parents[clade], 0) if clade else None, count)
+            for clade, count in totals.items()
+        ]
+    schema = dict.fromkeys(("update", "id", "parent_id", "organisms"), polars.Int64)
+    return polars.DataFrame(result, schema, orient="row")
+
+
+def _update_of(path: str | PathLike[str]) -> int:
+    if not (match := re.search(r"-([0-9]+)\.spop$", str(path))):
+        raise AlifelabError(f"the name {path} holds no update; pass a dict of files by update")
+    return int(match[1])

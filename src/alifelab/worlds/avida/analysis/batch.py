@@ -1,0 +1,123 @@
+"""What is done to a list of genotypes, by scripts and from Python alike."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from alifelab.core.errors import AlifelabError
+from alifelab.worlds.avida.analysis.columns import (
+    BLANK,
+    RATIOS,
+    STORED,
+    SYNONYMS,
+    Genotype,
+    quotient,
+)
+from alifelab.worlds.avida.analysis.distance import distance_rows, mutations
+from alifelab.worlds.avida.cpu.layout import MAX_INSTRUCTIONS
+from alifelab.worlds.avida.cpu.trial import TRIAL, run_trials
+from alifelab.worlds.avida.formats.instruction_file import check_hardware
+from alifelab.worlds.avida.formats.lines import blame, real
+from alifelab.worlds.avida.formats.spop import read_sequence
+from alifelab.worlds.avida.formats.tables import genotype_rows
+from alifelab.worlds.avida.setup import SYMBOLS, Instruction, InstructionSet, Setup
+
+GREATEST = ("num_cpus", "total_cpus", "merit", "fitness", "length")
+
+
+def read_genotypes(text: str, file: str, instruction_set: InstructionSet) -> Iterator[Genotype]:
+    for index, (line, fields) in enumerate(genotype_rows(text, file)):
+        genotype = dict(BLANK)
+        with blame(line):
+            read_sequence(fields, instruction_set)
+            check_hardware(fields.get("hw_type", "0"))
+            for name, value in fields.items():
+                if name in ("parents", "lineage"):  # Avida takes the first, and "(none)" as 0.
+                    value = value.replace("(none)", "0").partition(",")[0]
+                name = "parent_id" if name == "parents" else SYNONYMS.get(name, name)
+                if name in STORED:
+                    kind = type(STORED[name].initial)
+                    genotype[name] = value if kind is str else kind(real(value, name))
+        genotype["name"] = f"org-{genotype['id'] if 'id' in fields else index}"
+        yield genotype
+
+
+def check_choice(choice: str | int) -> str | int:
+    """A genotype is chosen by its id, at random, or as the greatest in some column."""
+    if isinstance(choice, int | np.integer) or (choice := str(choice).lower()).isdecimal():
+        return int(choice)
+    if choice not in (*GREATEST, "random"):
+        raise AlifelabError(
+            f"a genotype is chosen by its id, {', '.join(GREATEST)} or random; not by {choice}"
+        )
+    return choice
+
+
+def choose(genotypes: list[Genotype], choice: str | int, rng: np.random.Generator) -> int | None:
+    """Return the chosen genotype's place. The first wins a tie."""
+    places = range(len(genotypes))
+    if isinstance(choice, int):
+        return next((place for place in places if genotypes[place]["id"] == choice), None)
+    if choice == "random" and genotypes:
+        return int(rng.integers(len(genotypes)))
+    return max(places, key=lambda place: genotypes[place][choice], default=None)
+
+
+def line_of_descent(genotypes: list[Genotype], place: int) -> list[Genotype]:
+    """The ancestors of one genotype, oldest first, and then itself."""
+    line = [genotypes[place]]
+    by_id = {other["id"]: other for other in reversed(genotypes) if other is not line[0]}
+    while parent := by_id.pop(line[-1]["parent_id"], None):
+        line.append(parent)
+    return line[::-1]
+
+
+def recalculate(setup: Setup, genotypes: Sequence[Genotype], **options: Any) -> None:
+    """Put in what the test CPU finds. The options are those of `run_trials`."""
+    results, counts = run_trials(setup, list(map(itemgetter("sequence"), genotypes)), **options)
+    for genotype, result, tasks in zip(genotypes, results.tolist(), counts.tolist(), strict=True):
+        genotype.update(zip(TRIAL.names or (), result, strict=True), tasks=tasks)
+        genotype["viable"] = int(genotype["viable"])
+
+
+def compare_with_parents(genotypes: Sequence[Genotype]) -> None:
+    """As in Avida, a parent counts only if it comes right before its child."""
+    for parent, child in itertools.pairwise(genotypes):
+        if child["parent_id"] == parent["id"]:
+            changes = mutations(parent["sequence"], child["sequence"])
+            child["parent_muts"], child["parent_dist"] = ",".join(changes), len(changes)
+            child["ancestor_dist"] = parent["ancestor_dist"] + len(changes)
+            for name, (_, value) in RATIOS.items():
+                child[name] = quotient(value(child), value(parent))
+
+
+def with_knockout(setup: Setup) -> Setup:
+    """Add a last instruction that does nothing, and is no part of any label."""
+    old = setup.instruction_set
+    if len(old.instructions) == MAX_INSTRUCTIONS:
+        raise AlifelabError(f"knockouts need a set of under {MAX_INSTRUCTIONS} instructions")
+    instructions = (*old.instructions, Instruction(name="nop-X", redundancy=0))
+    new = InstructionSet(name=old.name, instructions=instructions)
+    return setup.model_copy(update={"instruction_set": new})
+
+
+def knocked_out(setup: Setup, sequence: str) -> list[str]:
+    """The genome with each site in turn knocked out. `setup` is from `with_knockout`."""
+    blank = SYMBOLS[len(setup.instruction_set.instructions) - 1]
+    return [sequence[:site] + blank + sequence[site + 1 :] for site in range(len(sequence))]
+
+
+def mean_distance(ones: list[Genotype], others: list[Genotype], edits: bool) -> tuple[float, float]:
+    """Return the mean over pairs of organisms, and the number of pairs."""
+    living = [[each for each in side if each["num_cpus"]] for side in (ones, others)]
+    counts, other_counts = (np.array([each["num_cpus"] for each in side], float) for side in living)
+    sequences, other_sequences = ([each["sequence"] for each in side] for side in living)
+    rows = distance_rows(sequences, other_sequences, edits=edits)
+    total = sum(count * (found @ other_counts) for count, found in zip(counts, rows, strict=True))
+    pairs = float(counts.sum() * other_counts.sum())
+    if ones is others:  # Avida pairs n organisms of one genotype in (n - 1)² ways, even for n = 0.
+        pairs += sum(1 - 2 * each["num_cpus"] for each in ones)
+    return quotient(float(total), pairs), pairs

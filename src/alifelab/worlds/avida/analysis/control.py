@@ -1,0 +1,130 @@
+"""A script's variables, loops and functions. They depend on no data, so they unroll beforehand."""
+
+import re
+import string
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from alifelab.core.errors import AlifelabError
+from alifelab.worlds.avida.formats.lines import Line, blame, real
+
+BLOCKS = ("FOREACH", "FORRANGE", "FUNCTION")
+CONTROL_COMMANDS = ("SET", *BLOCKS, "END")
+MAX_COMMANDS = 200_000  # With loops and functions unrolled.
+MAX_NESTING = 64
+MAX_LINE = 100_000  # characters
+
+_VARIABLES = frozenset(string.ascii_letters + string.digits)
+_OWN_TO_FUNCTIONS = _VARIABLES - set(string.ascii_lowercase)
+
+
+@dataclass
+class _Statement:
+    line: Line
+    body: list["_Statement"] = field(default_factory=list)
+
+
+def unroll(lines: list[Line], commands: Collection[str]) -> Iterator[Line]:
+    """Yield the lines to carry out, with variables filled in. `commands` are names in use."""
+    return _Unroller(commands).run(_parse(lines), depth=0)
+
+
+def _parse(lines: list[Line]) -> list[_Statement]:
+    script: list[_Statement] = []
+    opened: list[_Statement] = []
+    for line in lines:
+        with blame(line):
+            keyword = line.text.split()[0].upper()
+            if keyword == "END":
+                if not opened:
+                    raise AlifelabError("this END closes no FOREACH, FORRANGE or FUNCTION")
+                opened.pop()
+                continue
+            statement = _Statement(line)
+            (opened[-1].body if opened else script).append(statement)
+            if keyword in BLOCKS:
+                opened.append(statement)
+    return script  # As in Avida, the end of the file closes any open block.
+
+
+def _range(words: list[str]) -> list[str]:
+    if len(words) not in (2, 3):
+        raise AlifelabError("FORRANGE takes a variable, a first and a last value, and maybe a step")
+    value, last, step = (real(word, "FORRANGE") for word in [*words, "1"][:3])
+    if step <= 0 and value <= last:
+        raise AlifelabError("FORRANGE needs a step above 0")
+    form = ".0f" if value % 1 == last % 1 == step % 1 == 0 else "f"
+    values: list[str] = []
+    while value <= last:
+        if len(values) == MAX_COMMANDS:
+            raise AlifelabError(f"a loop has at most {MAX_COMMANDS:,} turns")
+        values.append(format(value, form))
+        value += step
+    return values
+
+
+def _variable(words: list[str]) -> str:
+    if not words or words[0] not in _VARIABLES:
+        raise AlifelabError("a variable's name is one letter or digit")
+    return words[0]
+
+
+class _Unroller:
+    def __init__(self, commands: Collection[str]) -> None:
+        self.taken = {name.upper() for name in commands}
+        self.variables: dict[str, str] = {"$": "$"}
+        self.functions: dict[str, list[_Statement]] = {}
+        self.work = 0
+
+    def run(self, statements: list[_Statement], depth: int) -> Iterator[Line]:
+        for statement in statements:
+            line, inner = statement.line, iter(list[Line]())
+            self._count(line, depth)
+            with blame(line):
+                inner = self._start(statement, depth + 1)
+            yield from inner  # Outside `blame`, so that a complaint names one line.
+
+    def _count(self, line: Line, depth: int) -> None:
+        self.work += 1
+        if self.work > MAX_COMMANDS:
+            raise AlifelabError(f"{line.place}: a script runs at most {MAX_COMMANDS:,} commands")
+        if depth > MAX_NESTING:
+            raise AlifelabError(
+                f"{line.place}: nested over {MAX_NESTING} deep; does a function call itself?"
+            )
+
+    def _start(self, statement: _Statement, depth: int) -> Iterator[Line]:
+        command, _, rest = statement.line.text.partition(" ")
+        rest = re.sub(r"\$([$A-Za-z0-9])", lambda use: self.variables.get(use[1], ""), rest)
+        keyword, words = command.upper(), rest.split()
+        if len(rest) > MAX_LINE:
+            raise AlifelabError(f"a line has at most {MAX_LINE:,} characters")
+        if keyword == "SET":
+            if len(words) != 2:
+                raise AlifelabError("SET takes a variable and one value")
+            self.variables[_variable(words)] = words[1]
+        elif keyword in ("FOREACH", "FORRANGE"):
+            values = words[1:] if keyword == "FOREACH" else _range(words[1:])
+            return self._loop(statement, _variable(words), values, depth)
+        elif keyword == "FUNCTION":
+            if not words or words[0].upper() in self.taken:
+                raise AlifelabError("FUNCTION needs a name that no command has")
+            self.functions.setdefault(words[0], statement.body)
+        elif command in self.functions:
+            return self._call([command, *words], depth)
+        else:
+            return iter([statement.line._replace(text=f"{command} {rest}")])
+        return iter(())
+
+    def _loop(self, loop: _Statement, name: str, values: list[str], depth: int) -> Iterator[Line]:
+        for value in values:
+            self.variables[name] = value
+            if not loop.body:
+                self._count(loop.line, depth)
+            yield from self.run(loop.body, depth)
+
+    def _call(self, words: list[str], depth: int) -> Iterator[Line]:
+        outer = {name: self.variables.pop(name, "") for name in _OWN_TO_FUNCTIONS}
+        self.variables.update(zip(string.digits, words, strict=False))
+        yield from self.run(self.functions[words[0]], depth)
+        self.variables.update(outer)

@@ -1,0 +1,99 @@
+"""Distances between genomes, and the mutations that lead from one to another."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from alifelab.core.kernels import Array, inline, kernel, widen
+from alifelab.core.machine import count_ones
+from alifelab.worlds.avida.cpu.layout import MAX_GENOME, MAX_INSTRUCTIONS
+from alifelab.worlds.avida.cpu.trial import pack
+
+_BITS = 64
+_NONE, _ONE, _TOP = np.uint64(0), np.uint64(1), np.uint64(_BITS - 1)
+
+
+def distance_rows(ones: Sequence[str], others: Sequence[str], *, edits: bool) -> Iterator[Array]:
+    """Yield each sequence's Hamming or edit distance to all the others. They are checked ones."""
+    letters, bounds = pack(others)
+    room = np.zeros((MAX_INSTRUCTIONS + 2, MAX_GENOME // _BITS), np.uint64)
+    for sequence in ones:
+        distances = np.zeros(len(others), np.int64)
+        _measure(pack([sequence])[0][: len(sequence)], letters, bounds, edits, room, distances)
+        yield distances
+
+
+def mutations(parent: str, child: str) -> list[str]:
+    """A shortest list of changes, as Avida spells them and chooses between equally short ones.
+
+    M3ab replaces the parent's a at site 3 with b, D3a deletes it, and I3b is new in the child.
+    """
+    old, new = len(parent), len(child)
+    steps, letters = np.arange(new + 1), np.frombuffer(child.encode(), np.uint8)
+    table = np.empty((old + 1, new + 1), np.int64)
+    table[0] = steps
+    for site, symbol in enumerate(parent.encode(), 1):
+        above, here = table[site - 1], table[site]
+        here[0] = site
+        np.minimum(above[1:] + 1, above[:-1] + (letters != symbol), out=here[1:])
+        here[:] = np.minimum.accumulate(here - steps) + steps
+    changes = []
+    while old or new:
+        inserting = table[old, new - 1] if new else np.inf
+        deleting = table[old - 1, new] if old else np.inf
+        if old and new and parent[old - 1] == child[new - 1]:
+            old, new = old - 1, new - 1
+        elif old and new and table[old - 1, new - 1] < min(inserting, deleting):
+            old, new = old - 1, new - 1
+            changes.append(f"M{old}{parent[old]}{child[new]}")
+        elif inserting < deleting:
+            new -= 1
+            changes.append(f"I{new}{child[new]}")
+        else:
+            old -= 1
+            changes.append(f"D{old}{parent[old]}")
+    return changes[::-1]
+
+
+@inline
+def _hamming(one: Array, other: Array) -> int:
+    distance = abs(len(one) - len(other))
+    for site in range(min(len(one), len(other))):
+        distance += one[site] != other[site]
+    return distance
+
+
+@inline
+def _edits(size: int, other: Array, room: Array) -> int:
+    """Myers's method: a column of the table is two bit sets, where it rises and where it falls."""
+    words, rises, falls = (size + _BITS - 1) // _BITS, room[-2], room[-1]
+    for word in range(words):
+        rises[word], falls[word] = ~_NONE, _NONE
+    for letter in other:
+        carry_up, carry_down = _ONE, _NONE
+        for word in range(words):
+            rise, fall, equal = rises[word], falls[word], room[letter, word] | carry_down
+            level = (((equal & rise) + rise) ^ rise) | equal | fall
+            up, down = fall | ~(level | rise), rise & level
+            up, carry_up = (up << _ONE) | carry_up, up >> _TOP
+            down, carry_down = (down << _ONE) | carry_down, down >> _TOP
+            rises[word], falls[word] = down | ~(level | up), up & level
+    distance = len(other)
+    for word in range(words):
+        used = ~_NONE >> np.uint64(max((word + 1) * _BITS - size, 0))
+        distance += count_ones(widen(rises[word] & used)) - count_ones(widen(falls[word] & used))
+    return distance
+
+
+@kernel
+def _measure(
+    one: Array, letters: Array, bounds: Array, edits: bool, room: Array, distances: Array
+) -> None:
+    """`room` has a row of bits for where each letter stands in `one`, and two spare rows."""
+    for site in range(len(one)):
+        room[one[site], site // _BITS] |= _ONE << np.uint64(site % _BITS)
+    for index in range(len(distances)):
+        other = letters[bounds[index] : bounds[index + 1]]
+        distances[index] = _edits(len(one), other, room) if edits else _hamming(one, other)
+    for site in range(len(one)):
+        room[one[site], site // _BITS] = _NONE
