@@ -137,7 +137,8 @@ def muller(
     for update in sorted(snapshots):
         rows = genotypes(snapshots[update]).select("id", "parent_id", "num_cpus").fill_null(0)
         living[update] = dict(rows.filter(polars.col("num_cpus") > 0).drop("parent_id").rows())
-        sizes, least = defaultdict(int, living[update]), max(threshold * rows["num_cpus"].sum(), 1)
+        sizes = defaultdict(int, living[update])
+        least = max(threshold * sum(sizes.values()), 1)
         for genotype, parent, _ in reversed(rows.rows()):
             parents[genotype] = parent
             sizes[parent] += sizes[genotype]

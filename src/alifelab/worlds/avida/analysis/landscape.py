@@ -131,7 +131,7 @@ def _survey(
     Return the cell reached and the last scores. With an empty table, try the genome unchanged.
     """
     if table.size == 0:
-        try_genome(bench, rules, letters, widen(0), size, np.bool_(False))
+        try_genome(bench, rules, letters, widen(0), size, False)
     cycles = 0
     while done < table.size and cycles < CYCLES_PER_CALL and not rules.plug_in_failed:
         row, other = divmod(done, table.shape[1])
@@ -139,7 +139,7 @@ def _survey(
         original = letters[site]
         if other != original:
             letters[site] = other
-            cycles += try_genome(bench, rules, letters, widen(0), size, np.bool_(False))[0]
+            cycles += try_genome(bench, rules, letters, widen(0), size, False)[0]
             letters[site] = original
             table[row, other] = _colony_scores(bench, rules)[2]
         done += 1

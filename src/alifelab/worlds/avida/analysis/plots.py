@@ -134,7 +134,7 @@ def plot_muller(table: polars.DataFrame) -> Figure:
             whole[parent] = whole[parent] + whole[clade]
             children[parent].append(clade)
     figure = Figure(figsize=(9, 4.5), layout="constrained")
-    axes, floors = figure.add_subplot(), defaultdict(lambda: np.zeros(len(updates)))
+    axes, floors = figure.add_subplot(), dict.fromkeys(own, np.zeros(len(updates)))
     for number, (clade, _) in enumerate(clades):
         floor = floors[clade]
         colour = colormaps["tab20"](number * 7 % 20) if clade else _EFFECTS["neutral"]
