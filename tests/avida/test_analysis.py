@@ -9,7 +9,7 @@ import polars
 import pytest
 from avida.recorded.cases import ANCESTOR, WORKER
 from avida.recorded.harness import unpacked
-from avida_folders import make_folder
+from avida_folders import make_folder, read_folder
 from hypothesis import given
 from hypothesis import strategies as st
 from phylotrackpy.systematics import Systematics
@@ -126,7 +126,12 @@ def test_the_tables_agree_with_the_scripts_files(history, tmp_path):
     assert steps["cycle", "instruction"].row(-1) == (389, "h-divide")
 
 
-def test_giving_up_on_hopeless_genomes_changes_no_result():
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"REQUIRE_ALLOCATE": 0, "MIN_COPIED_LINES": 0, "MIN_EXE_LINES": 0, "MIN_CYCLES": 250}],
+)
+def test_giving_up_on_hopeless_genomes_changes_no_result(settings, tmp_path):
+    setup = read_folder(make_folder(tmp_path, "", **settings))
     rng = np.random.default_rng(1)
     genomes = []
     for genome in (WORKER, ANCESTOR, "wzcagczvfcaxgab"):
@@ -135,7 +140,7 @@ def test_giving_up_on_hopeless_genomes_changes_no_result():
             for site in rng.integers(-14, 6, rng.integers(1, 4)):  # Where it replicates itself.
                 letters[site] = LETTERS[rng.integers(26)]
             genomes.append("".join(letters))
-    quick, slow = (run_trials(default_setup(), genomes, shortcuts=on) for on in (True, False))
+    quick, slow = (run_trials(setup, genomes, shortcuts=on) for on in (True, False))
     assert quick.results.tolist() == slow.results.tolist()
     assert (quick.task_counts == slow.task_counts).all()
 
