@@ -80,6 +80,9 @@ def avida(
     generate_config: Annotated[
         bool, typer.Option("--generate-config", help="Write the default experiment's files here.")
     ] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="List all that the files need and alifelab lacks.")
+    ] = False,
     plug_ins: PlugIns = None,
     version: Annotated[bool, _version_option("-version", "--version")] = False,
 ) -> None:
@@ -91,7 +94,8 @@ def avida(
         return
     flags = {"RANDOM_SEED": seed, "VERBOSITY": verbosity, "ANALYZE_MODE": 1 if analyze else None}
     overrides = {name: str(value) for name, value in flags.items() if value is not None}
-    avida_command.run(config, overrides | dict(settings or []), dict(definitions or []))
+    command = avida_command.check if check else avida_command.run
+    command(config, overrides | dict(settings or []), dict(definitions or []))
 
 
 World = Annotated[

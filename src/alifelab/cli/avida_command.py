@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+import typer
+
 from alifelab.cli.world_commands import complete
 from alifelab.core.errors import AlifelabError, log
 from alifelab.core.output import OutputFolder
@@ -10,8 +12,10 @@ from alifelab.core.run import Plan, Recipe, Run, exclusive
 from alifelab.core.world import choose_seed
 from alifelab.worlds.avida.analysis.script import Analysis
 from alifelab.worlds.avida.formats.config_file import default_config_text
-from alifelab.worlds.avida.formats.folder import STOCK, read_experiment, read_setup
-from alifelab.worlds.avida.formats.lines import Folder
+from alifelab.worlds.avida.formats.folder import STOCK, config_in, read_experiment, read_setup
+from alifelab.worlds.avida.formats.genesis import recognise
+from alifelab.worlds.avida.formats.lines import Folder, collecting_faults
+from alifelab.worlds.avida.setup import Setup
 from alifelab.worlds.avida.world import AvidaWorld
 
 CONFIG = "avida.cfg"
@@ -27,10 +31,12 @@ def generate_config() -> None:
     print("Wrote", ", ".join([CONFIG, *missing]))
 
 
-def run(config: str | None, overrides: Mapping[str, str], definitions: Mapping[str, str]) -> None:
-    folder = Folder(Path(), definitions)
-    if config is None and not Path(CONFIG).exists():
-        if present := [name for name in [*_COMPANIONS, "genesis"] if Path(name).exists()]:
+def _open(
+    config: str | None, overrides: Mapping[str, str], definitions: Mapping[str, str]
+) -> tuple[Folder, Setup]:
+    folder, config = Folder(Path(), definitions), config or config_in(Path())
+    if config is None:
+        if present := [name for name in _COMPANIONS if Path(name).exists()]:
             raise AlifelabError(
                 f"this folder has {present[0]} but no {CONFIG}; "
                 "name the settings file with -c, or write one with --generate-config"
@@ -38,8 +44,27 @@ def run(config: str | None, overrides: Mapping[str, str], definitions: Mapping[s
         log.info(
             f"No {CONFIG} here, so this is the default experiment (--generate-config to edit)."
         )
-        folder = Folder(Path(), definitions, fallback=STOCK)
-    setup = read_setup(folder, config or CONFIG, overrides)
+        folder, config = Folder(Path(), definitions, fallback=STOCK), CONFIG
+    folder, overrides = recognise(folder, config, overrides)
+    return folder, read_setup(folder, config, overrides)
+
+
+def check(config: str | None, overrides: Mapping[str, str], definitions: Mapping[str, str]) -> None:
+    """Report every fault in the folder, and run nothing."""
+    with collecting_faults() as faults:
+        folder, setup = _open(config, overrides, definitions)
+        analyzing = setup.config.ANALYZE_MODE
+        if analyzing or folder.find(setup.config.ANALYZE_FILE).exists():
+            Analysis(setup, 0, folder, OutputFolder(Path(setup.config.DATA_DIR))).check()
+        if not analyzing:
+            read_experiment(folder, setup)
+    print(*dict.fromkeys(faults) or ["Everything in this folder is supported."], sep="\n")
+    if faults:
+        raise typer.Exit(1)
+
+
+def run(config: str | None, overrides: Mapping[str, str], definitions: Mapping[str, str]) -> None:
+    folder, setup = _open(config, overrides, definitions)
     seed = choose_seed(setup.config.RANDOM_SEED if setup.config.RANDOM_SEED >= 0 else None)
     data_folder, verbosity = Path(setup.config.DATA_DIR), setup.config.VERBOSITY
     if setup.config.ANALYZE_MODE:

@@ -53,13 +53,16 @@ def parse_config(lines: list[Line], overrides: Mapping[str, str]) -> Config:
                 raise AlifelabError(
                     f"{name} {line.text} is not supported; only {accepted!r} is accepted"
                 )
-    try:
-        return Config.model_validate(settings)
-    except ValidationError as error:
-        name, fault = first_fault(error)
-        line = values.get(name) or values.get("WORLD_X") or values["WORLD_Y"]
-        setting = f"{name} {line.text} is not supported: " if name else ""
-        raise AlifelabError(f"{line.place}: {setting}{fault}") from None
+    while True:
+        try:
+            return Config.model_validate(settings)
+        except ValidationError as error:
+            name, fault = first_fault(error)
+        # A fault that is no one setting's begins with the name of one that it involves.
+        culprit = name or next(word for word in fault.split() if word in settings)
+        line, _ = values[culprit], settings.pop(culprit)
+        with blame(line):
+            raise AlifelabError(f"{name} {line.text} is not supported: {fault}" if name else fault)
 
 
 def _pass_over(name: str, value: str, line: Line) -> None:

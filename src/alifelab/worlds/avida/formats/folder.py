@@ -14,8 +14,13 @@ from alifelab.worlds.avida.setup import Setup
 STOCK = Path(__file__).parent.parent / "stock"  # The default experiment.
 
 
+def config_in(path: Path) -> str | None:
+    """Return the name of a folder's settings file."""
+    return next((name for name in ("avida.cfg", "genesis") if (path / name).exists()), None)
+
+
 def read_setup(folder: Folder, config_name: str, overrides: Mapping[str, str]) -> Setup:
-    lines = folder.read(config_name).lines
+    lines = folder.config_lines(config_name)
     config = parse_config(lines, overrides)
     instruction_set = parse_instruction_set(config_name, lines, config, folder)
     resources, reactions = parse_environment(folder.read(config.ENVIRONMENT_FILE).lines)
@@ -26,5 +31,5 @@ def read_setup(folder: Folder, config_name: str, overrides: Mapping[str, str]) -
 
 
 def read_experiment(folder: Folder, setup: Setup) -> Experiment:
-    events = parse_events(folder.read(setup.config.EVENT_FILE).lines, setup, folder)
+    events = parse_events(folder.event_lines(setup.config.EVENT_FILE), setup, folder)
     return Experiment(**dict(setup), events=events)

@@ -11,6 +11,7 @@ _LEGACY_COLUMNS = (
     "res_cost", "fem_res_cost", "post_cost",
 )  # fmt: skip
 _OPTIONS = (*_LEGACY_COLUMNS, "female_cost", "choosy_female_cost", "bonus_cost", "inst_code")
+_STAND_IN = Instruction(name="nop-X")  # Keeps a bad line's letter while faults are collected.
 
 
 def parse_instruction_set(
@@ -31,6 +32,7 @@ def parse_instruction_set(
 
 def _parse_current(lines: list[Line]) -> InstructionSet:
     header, instructions = lines[0], []
+    set_name = "unnamed"
     with blame(header):
         keyword, _, rest = header.text.partition(" ")
         if keyword != "INSTSET":
@@ -40,27 +42,29 @@ def _parse_current(lines: list[Line]) -> InstructionSet:
         given = options(rest, "INSTSET", ("hw_type", "stack_size", "uops_per_cycle"))
         check_hardware(given.get("hw_type", "0"))
     for line in lines[1:]:
+        instructions.append(_STAND_IN)
         with blame(line):
             keyword, _, rest = line.text.partition(" ")
             if keyword == "INSTSET":
                 raise AlifelabError("a second INSTSET is not supported")
             name, _, rest = rest.partition(":")
-            instructions.append(_instruction(name.strip(), options(rest, "INST", _OPTIONS)))
-    with blame(header):
+            instructions[-1] = _instruction(name.strip(), options(rest, "INST", _OPTIONS))
+    with blame(header.place):
         return InstructionSet(name=set_name.strip(), instructions=tuple(instructions))
 
 
 def _parse_legacy(file_name: str, folder: Folder) -> InstructionSet:
     file_name = "instset-heads.cfg" if file_name == "-" else file_name
     instructions = []
-    for line in folder.read(file_name).lines:
+    for line in folder.legacy_instruction_lines(file_name):
+        instructions.append(_STAND_IN)
         with blame(line):
             name, *columns = line.text.split()
             if name in INSTRUCTION_KEYWORDS:
                 raise AlifelabError(f"this is not the old format; use `#include {file_name}`")
             given = dict(zip(_LEGACY_COLUMNS, columns or ["0"], strict=False))
             whole(given["redundancy"], "redundancy")
-            instructions.append(_instruction(name, given))
+            instructions[-1] = _instruction(name, given)
     with blame(file_name):
         return InstructionSet(name=file_name.replace(" ", "_"), instructions=tuple(instructions))
 

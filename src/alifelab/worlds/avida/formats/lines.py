@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -33,18 +34,47 @@ class Line(NamedTuple):
         return f"{self.source}, line {self.number}" if self.number else self.source
 
 
+_faults: ContextVar[list[str] | None] = ContextVar("faults", default=None)
+
+
 @contextmanager
-def blame(place: Line | str) -> Iterator[None]:
-    """Put a file and line in front of any complaint raised inside."""
+def collecting_faults() -> Iterator[list[str]]:
+    """Within this, a bad line is noted and passed over. A worse fault is noted, and ends it."""
+    faults: list[str] = []
+    token = _faults.set(faults)
     try:
-        yield
-    except (AlifelabError, ValidationError) as error:
-        cause = str(error)
-        if isinstance(error, ValidationError):
-            cause = ": ".join(filter(None, first_fault(error)))
-        raise AlifelabError(
-            f"{place if isinstance(place, str) else place.place}: {cause}"
-        ) from None
+        yield faults
+    except AlifelabError as error:
+        faults.append(str(error))
+    finally:
+        _faults.reset(token)
+
+
+class blame:  # A class, since it wraps every line of a large file and a generator is slow.
+    """Put a file and line in front of any complaint raised inside."""
+
+    def __init__(self, place: Line | str) -> None:
+        self.place = place
+
+    def __enter__(self) -> None:
+        # A fault in a file that a line names is that line's fault.
+        self.faults, self.token = _faults.get(), _faults.set(None)
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool | None:
+        _faults.reset(self.token)
+        if not isinstance(error, AlifelabError | ValidationError):
+            return False
+        cause = (
+            str(error)
+            if isinstance(error, AlifelabError)
+            else ": ".join(filter(None, first_fault(error)))
+        )
+        if isinstance(self.place, str):
+            raise AlifelabError(f"{self.place}: {cause}") from None
+        if self.faults is None:
+            raise AlifelabError(f"{self.place.place}: {cause}") from None
+        self.faults.append(f"{self.place.place}: {cause}")
+        return True
 
 
 @dataclass
@@ -70,6 +100,16 @@ class Folder:
         reader = _Reader(self)
         reader.read(name, depth=0)
         return Document(list(_join_continued(reader.document.lines)), reader.document.directives)
+
+    # A folder of Avida 1's files translates these three.
+    def config_lines(self, name: str) -> list[Line]:
+        return self.read(name).lines
+
+    def legacy_instruction_lines(self, name: str) -> list[Line]:
+        return self.read(name).lines
+
+    def event_lines(self, name: str) -> list[Line]:
+        return self.read(name).lines
 
 
 class _Reader:
