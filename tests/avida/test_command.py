@@ -85,3 +85,8 @@ def test_kernels_stay_in_bounds_under_heavy_mutation(tmp_path, alifelab):
         others = ["-set", "BIRTH_METHOD", 3 + method, "-set", "REQUIRE_ALLOCATE", method % 2]
         alifelab("avida", "-s", 1, *sum(methods, others), NUMBA_BOUNDSCHECK="1")
         assert int(rows(tmp_path / "data/count.dat")[0][2]) > 0
+
+
+def test_extinction_is_reported(tmp_path, alifelab):
+    make_folder(tmp_path, "i InjectSequence cccccccccc\nu 100 Exit")
+    assert "Stopped at step 6: no organism is alive" in alifelab("avida", "-v0")

@@ -78,12 +78,10 @@ class AvidaWorld(World[Experiment]):
 
     def planned_steps(self) -> int | None:
         simulation = self._simulation
-        last = simulation.update if simulation.ended else simulation.last_update()
-        return (
-            None
-            if last is None
-            else self.steps + max(last - simulation.update, not simulation.ended)
-        )
+        if simulation.ended == EXITED:
+            return self.steps
+        last = simulation.last_update()
+        return None if last is None else self.steps + max(last - simulation.update, 1)
 
     def _statistics(self) -> Row:
         census, clock = self._population.census(), self._population.clock
