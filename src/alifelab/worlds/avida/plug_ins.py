@@ -59,7 +59,10 @@ def instruction(
         body = numba.njit(function, boundscheck=True)
 
         def call(view: Any) -> int:
-            body(view)
+            try:
+                body(view)
+            except Exception:
+                return 0
             return 1
 
         default = "ABC".index(register[0]) if register else -1
@@ -77,7 +80,10 @@ def task(name: str) -> Callable[[Function], Function]:
         body = numba.njit(function, boundscheck=True)
 
         def call(view: Any) -> int:
-            view.performed = bool(body(view.output, view.inputs[: view.inputs_read]))
+            try:
+                view.performed = bool(body(view.output, view.inputs[: view.inputs_read]))
+            except Exception:
+                return 0
             return 1
 
         TASKS[name] = Task(name, address=_compile(call, TASK_VIEW, name))
@@ -107,7 +113,7 @@ def _check_new(name: str, taken: bool) -> None:
 
 
 def _compile(call: Callable[[Any], int], view: np.dtype[Any], name: str) -> int:
-    """The compiled function returns 0 if it raises an exception, which Numba prints."""
+    """Return the address of `call`, which gives 0 if the user's function raises an exception."""
     try:
         compiled = numba.cfunc(numba.int64(numba.from_dtype(view)))(call)
     except numba.core.errors.NumbaError as error:
