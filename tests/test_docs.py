@@ -1,6 +1,7 @@
 """The manual's Python examples run, and its links lead somewhere."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -17,3 +18,8 @@ def test_page(page, tmp_path, monkeypatch):
         exec(example, names)
     links = re.findall(r"\]\(([^)#:]+)[)#]", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_support_page_is_current():
+    page = runpy.run_path(ROOT / "docs/make_support.py")["page"]()
+    assert page == (ROOT / "docs/support.md").read_text(), "run python docs/make_support.py"

@@ -1,0 +1,52 @@
+"""Write support.md from the tables that alifelab itself reads."""
+
+import textwrap
+from pathlib import Path
+
+from alifelab.worlds.avida.analysis.columns import COLUMNS
+from alifelab.worlds.avida.analysis.script import COMMANDS
+from alifelab.worlds.avida.avida_names import avida_names
+from alifelab.worlds.avida.config import Config
+from alifelab.worlds.avida.cpu.layout import INSTRUCTIONS
+from alifelab.worlds.avida.environment.tasks import TASKS
+from alifelab.worlds.avida.formats.events_file import action_names
+from alifelab.worlds.avida.formats.other_settings import UNSUPPORTED, WITHOUT_EFFECT
+from alifelab.worlds.avida.genome import default_setup
+
+INTRODUCTION = """# What alifelab supports of Avida 2.14
+
+`alifelab avida --check` tests a folder against these lists. `python docs/make_support.py` writes this page.
+"""
+
+
+def paragraph(label, names):
+    names = sorted(names, key=str.lower)
+    text = f"**{label} ({len(names)}):** " + ", ".join(f"`{name}`" for name in names)
+    return textwrap.fill(text, 110, break_on_hyphens=False) + "\n"
+
+
+def page():
+    parts = [INTRODUCTION, "## Settings\n", "| Supported | Default | Meaning |\n|---|---|---|"]
+    parts += [
+        f"| {name} | {field.default} | {field.description} |"
+        for name, field in Config.model_fields.items()
+    ]
+    parts += [
+        "",
+        paragraph("Refused at any value that would change the run", UNSUPPORTED),
+        paragraph("Accepted, since they act only through something refused", WITHOUT_EFFECT),
+    ]
+    for title, kind, supported in (
+        ("Instructions of the heads CPU", "instruction", INSTRUCTIONS),
+        ("Tasks", "task", [name for name, task in TASKS.items() if not task.address]),
+        ("Actions", "action", action_names(default_setup())),
+        ("Analyze commands", "command", COMMANDS),
+    ):
+        ours = {name.lower() for name in supported}
+        lacking = [name for name in avida_names(kind) if name.lower() not in ours]
+        parts += [f"## {title}\n", paragraph("Supported", supported), paragraph("Refused", lacking)]
+    return "\n".join([*parts, paragraph("Supported columns of DETAIL", COLUMNS)])
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("support.md").write_text(page())
