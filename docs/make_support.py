@@ -15,7 +15,8 @@ from alifelab.worlds.avida.genome import default_setup
 
 INTRODUCTION = """# What alifelab supports of Avida 2.14
 
-`alifelab avida --check` tests a folder against these lists. `python docs/make_support.py` writes this page.
+`alifelab avida --check` tests a folder against these lists.
+`python docs/make_support.py` writes this page.
 """
 
 

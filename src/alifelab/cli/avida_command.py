@@ -19,6 +19,7 @@ from alifelab.worlds.avida.setup import Setup
 from alifelab.worlds.avida.world import AvidaWorld
 
 CONFIG = "avida.cfg"
+_MOST_LISTED = 8
 _COMPANIONS = sorted(path.name for path in STOCK.iterdir() if path.name != CONFIG)
 
 
@@ -55,7 +56,8 @@ def check(config: str | None, overrides: Mapping[str, str], definitions: Mapping
         folder, setup = _open(config, overrides, definitions)
         analyzing = setup.config.ANALYZE_MODE
         if analyzing or folder.find(setup.config.ANALYZE_FILE).exists():
-            Analysis(setup, 0, folder, OutputFolder(Path(setup.config.DATA_DIR))).check()
+            data = OutputFolder(Path(setup.config.DATA_DIR))
+            Analysis(setup, 0, folder, data, allow_system=True).check()
         if not analyzing:
             read_experiment(folder, setup)
     print(*dict.fromkeys(faults) or ["Everything in this folder is supported."], sep="\n")
@@ -69,9 +71,11 @@ def run(config: str | None, overrides: Mapping[str, str], definitions: Mapping[s
     data_folder, verbosity = Path(setup.config.DATA_DIR), setup.config.VERBOSITY
     if setup.config.ANALYZE_MODE:
         data = OutputFolder(data_folder)
-        Analysis(setup, seed, folder, data).run()
+        Analysis(setup, seed, folder, data, allow_system=True).run()
         if verbosity and data.written:
-            print(f"Wrote {', '.join(sorted(data.written))} in {data_folder}")
+            names = sorted(data.written)
+            listing = ", ".join(names) if len(names) <= _MOST_LISTED else f"{len(names)} files"
+            print(f"Wrote {listing} in {data_folder}")
         return
     recipe = Recipe(AvidaWorld, read_experiment(folder, setup), seed)
     print(f"Random Seed: {seed}", flush=True)

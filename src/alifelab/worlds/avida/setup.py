@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from alifelab.core.errors import AlifelabError, hint
 from alifelab.core.settings import FIXED, Probability, Settings
+from alifelab.worlds.avida.avida_names import refusal
 from alifelab.worlds.avida.config import RATES, Config
 from alifelab.worlds.avida.cpu.layout import (
     INSTRUCTIONS,
@@ -46,9 +47,7 @@ class Instruction(Settings):
     @model_validator(mode="after")
     def _known(self) -> Self:
         if self.name not in INSTRUCTIONS and self.name not in PLUG_IN_INSTRUCTIONS:
-            raise ValueError(
-                f"the instruction {self.name} is not supported{hint(self.name, INSTRUCTIONS)}"
-            )
+            raise ValueError(refusal("instruction", self.name, INSTRUCTIONS))
         return self
 
 

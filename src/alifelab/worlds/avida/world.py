@@ -178,6 +178,10 @@ class AvidaWorld(World[Experiment]):
             **{f"task_{task}": performed[:, i] for i, task in enumerate(self.settings.tasks)},
         }
 
+    def saved_columns(self) -> dict[str, Any]:
+        """What SavePopulation would write now, by column."""
+        return transfer.saved_columns(self._population, with_ancestors=True)
+
     def dominant(self) -> Genome:
         """The genome that most organisms have."""
         if not self._population.clock["living"]:

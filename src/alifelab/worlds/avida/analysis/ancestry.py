@@ -16,7 +16,6 @@ from alifelab.worlds.avida.analysis.columns import BLANK, SYNONYMS
 from alifelab.worlds.avida.analysis.distance import mutations
 from alifelab.worlds.avida.formats.data_table import read_table
 from alifelab.worlds.avida.genome import default_setup, evaluate
-from alifelab.worlds.avida.population.transfer import saved_columns
 from alifelab.worlds.avida.setup import Setup
 from alifelab.worlds.avida.world import AvidaWorld
 
@@ -38,7 +37,7 @@ def genotypes(source: Source) -> polars.DataFrame:
     """
     name = source if isinstance(source, str | PathLike) else "the table"
     if isinstance(source, AvidaWorld):
-        columns = saved_columns(source._population, with_ancestors=True)
+        columns = source.saved_columns()
         columns["parents"] = list(map(str, columns["parents"]))
         source = polars.DataFrame(
             {key: columns[key] for key in (*_KINDS, *_NEW_NAMES, "parents") if key in columns}

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from alifelab import __version__
-from alifelab.core.errors import AlifelabError, hint, log
+from alifelab.core.errors import AlifelabError, log
 from alifelab.core.files import read_text
 from alifelab.core.output import OutputFolder
 from alifelab.core.world import choose_seed
@@ -22,6 +22,7 @@ from alifelab.worlds.avida.analysis.columns import BLANK, Column, Genotype, find
 from alifelab.worlds.avida.analysis.control import CONTROL_COMMANDS, unroll
 from alifelab.worlds.avida.analysis.landscape import Landscape, Surveyor, check_steps
 from alifelab.worlds.avida.analysis.watch import Watcher
+from alifelab.worlds.avida.avida_names import refusal
 from alifelab.worlds.avida.cpu.layout import INPUTS
 from alifelab.worlds.avida.cpu.trial import check_inputs
 from alifelab.worlds.avida.formats.folder import read_setup
@@ -96,8 +97,7 @@ class Analysis:
             with blame(line):
                 command, *words = line.text.split()
                 if command.upper() not in _METHODS:
-                    advice = hint(command, COMMANDS)
-                    raise AlifelabError(f"the command {command} is not supported{advice}")
+                    raise AlifelabError(refusal("command", command, COMMANDS))
                 steps.append((line, getattr(self, _METHODS[command.upper()])(words)))
         return steps
 

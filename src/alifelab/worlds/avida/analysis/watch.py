@@ -7,7 +7,7 @@ import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, kernel, widen
 from alifelab.core.machine import copy_record
-from alifelab.worlds.avida.cpu.interpreter import _offspring_bounds
+from alifelab.worlds.avida.cpu.interpreter import offspring_bounds
 from alifelab.worlds.avida.cpu.layout import (
     ALLOCATE,
     CPU,
@@ -160,7 +160,7 @@ def _would_err(bench: Bench, rules: Record, lenient: Record, spare: Record, opco
     if opcode not in (H_DIVIDE, DIVIDE, REPRO):
         return False
     mark_executed(tape, ip)
-    start, end = _offspring_bounds(cpu, opcode)
+    start, end = offspring_bounds(cpu, opcode)
     age = cpu.time_used + 1
     copy_record(spare, cpu)
     if try_to_divide(spare, tape, counts, rules, age, start, end, whole) == ALLOWED:

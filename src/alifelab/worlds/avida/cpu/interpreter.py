@@ -95,7 +95,7 @@ def _charge(cpu: Record, counts: Array, rules: Record, which: int) -> int:
 
 
 @inline
-def _offspring_bounds(cpu: Record, opcode: int) -> tuple[int, int]:
+def offspring_bounds(cpu: Record, opcode: int) -> tuple[int, int]:
     if opcode == H_DIVIDE:
         return widen(cpu.heads[READ]), widen(cpu.heads[WRITE] if cpu.heads[WRITE] else cpu.size)
     if opcode == DIVIDE:
@@ -204,7 +204,7 @@ def execute(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int)
                 allocate(cpu, tape, rules, extra)
                 size += extra
         elif opcode == H_DIVIDE or opcode == DIVIDE or opcode == REPRO:
-            start, end = _offspring_bounds(cpu, opcode)
+            start, end = offspring_bounds(cpu, opcode)
             age = end_time - left
             verdict = try_to_divide(cpu, tape, counts, rules, age, start, end, opcode == REPRO)
             if verdict == ALLOWED:

@@ -112,7 +112,9 @@ def pack(sequences: Sequence[str]) -> tuple[Array, Array]:
 
 def check_plug_ins(rules: Record) -> None:
     if rules["plug_in_failed"]:
-        raise AlifelabError("a plug-in's instruction or task raised the exception shown above")
+        raise AlifelabError(
+            "a plug-in's instruction or task raised an exception, such as an index out of range"
+        )
 
 
 def run_trials(

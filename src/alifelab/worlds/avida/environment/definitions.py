@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from alifelab.core.errors import hint
 from alifelab.core.settings import FIXED, Probability, Settings
+from alifelab.worlds.avida.avida_names import refusal
 from alifelab.worlds.avida.environment.tasks import TASKS
 
 UNLIMITED = 2**31 - 1
@@ -60,7 +60,7 @@ class Reaction(Settings):
     @model_validator(mode="after")
     def _known(self) -> Self:
         if self.task not in TASKS:
-            raise ValueError(f"the task {self.task} is not supported{hint(self.task, TASKS)}")
+            raise ValueError(refusal("task", self.task, TASKS))
         return self
 
 

@@ -7,8 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from alifelab.core.errors import AlifelabError, hint, log
+from alifelab.core.errors import AlifelabError, log
 from alifelab.core.files import read_text
+from alifelab.worlds.avida.avida_names import refusal
 from alifelab.worlds.avida.config import RATES
 from alifelab.worlds.avida.events import (
     Action,
@@ -58,9 +59,7 @@ def parse_events(lines: list[Line], setup: Setup, folder: Folder) -> tuple[Event
         with blame(line):
             trigger, timing, name, arguments = _split(line)
             if name.lower() not in actions:
-                raise AlifelabError(
-                    f"the action {name} is not supported{hint(name, parser.actions)}"
-                )
+                raise AlifelabError(refusal("action", name, parser.actions))
             action = actions[name.lower()](arguments)
             check_action(action, setup)
             events.append(Event(trigger=trigger, action=action, **_timing(timing)))
