@@ -79,7 +79,10 @@ def avida(
 
 
 World = Annotated[
-    str, typer.Argument(metavar="WORLD", help="A preset, a TOML file or an Avida folder.")
+    str,
+    typer.Argument(
+        metavar="WORLD", help="A preset, a TOML file, an Avida folder, or a pattern or program."
+    ),
 ]
 Changes = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting.")
