@@ -1,0 +1,1 @@
+"""Boppers: three evolving colonies of turmites, boids and turboids, after Rudy Rucker."""

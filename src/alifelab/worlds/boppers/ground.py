@@ -1,0 +1,209 @@
+"""Places and cells, inside kernels: an array in 2D, and a hash table of the marked cells in 3D."""
+
+import numpy as np
+
+from alifelab.core.kernels import Array, Record, inline, kernel, subroutine, widen
+from alifelab.core.streams import below
+from alifelab.worlds.boppers.state import (
+    COLOUR,
+    FOOD_CELL,
+    FURNITURE,
+    HEAD,
+    STRONG,
+    TRAILS,
+    WALL_CELL,
+    Ground,
+)
+
+PATCH_RADIUS = 22
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inline
+def pack(x: int, y: int, z: int) -> int:
+    return x | y << 16 | z << 32
+
+
+@inline
+def unpack(place: int) -> tuple[int, int, int]:
+    return place & 0xFFFF, place >> 16 & 0xFFFF, place >> 32
+
+
+@inline
+def _wrapped(value: int, side: int) -> int:
+    return value if 0 <= value < side else value % side
+
+
+@inline
+def shifted(land: Record, place: int, dx: int, dy: int, dz: int) -> int:
+    """Return -1 for a place beyond the walls."""
+    x, y, z = unpack(place)
+    x, y, z = x + dx, y + dy, z + dz
+    if 0 <= x < land.width and 0 <= y < land.height and 0 <= z < land.depth:
+        return pack(x, y, z)
+    return -1 if land.walled else _wrapped_place(land, x, y, z)
+
+
+@subroutine
+def _wrapped_place(land: Record, x: int, y: int, z: int) -> int:
+    return pack(_wrapped(x, land.width), _wrapped(y, land.height), _wrapped(z, land.depth))
+
+
+@inline
+def shortest(land: Record, difference: int, side: int) -> int:
+    """Go round the other way where that is shorter."""
+    around = 0 if land.walled else side
+    return difference - around * (2 * difference > side) + around * (2 * difference < -side)
+
+
+@inline
+def between(land: Record, origin: int, target: int) -> tuple[int, int, int]:
+    x, y, z = unpack(origin)
+    to_x, to_y, to_z = unpack(target)
+    return (
+        shortest(land, to_x - x, land.width),
+        shortest(land, to_y - y, land.height),
+        shortest(land, to_z - z, land.depth),
+    )
+
+
+@inline
+def _home(table: Array, place: int) -> int:
+    return widen(np.uint64(place) * _GOLDEN >> np.uint64(32)) & len(table) - 1
+
+
+@subroutine
+def _slot(table: Array, place: int) -> int:
+    slot = _home(table, place)
+    while table[slot] and table[slot] >> 16 != place:
+        slot = slot + 1 & len(table) - 1
+    return slot
+
+
+@subroutine
+def _store(land: Record, table: Array, place: int, cell: int) -> None:
+    hole, last = _slot(table, place), len(table) - 1
+    land.used += (cell != 0) - (table[hole] != 0)
+    if cell:
+        table[hole] = place << 16 | cell
+    elif table[hole]:
+        # Later entries move back into the hole, so that no search stops short of them.
+        slot = hole + 1 & last
+        while table[slot]:
+            if slot - _home(table, table[slot] >> 16) & last >= slot - hole & last:
+                table[hole], hole = table[slot], slot
+            slot = slot + 1 & last
+        table[hole] = 0
+
+
+@inline
+def peek(ground: Ground, place: int) -> int:
+    if ground.land.depth > 1:
+        return ground.table[_slot(ground.table, place)] & 0xFFFF
+    return widen(ground.flat[np.uint64(place >> 16), np.uint64(place & 0xFFFF)])
+
+
+@inline
+def poke(ground: Ground, place: int, cell: int) -> None:
+    if ground.land.depth > 1:
+        _store(ground.land, ground.table, place, cell)
+    else:
+        ground.flat[np.uint64(place >> 16), np.uint64(place & 0xFFFF)] = cell
+
+
+@inline
+def _in_automaton(ground: Ground, place: int) -> tuple[bool, int, int]:
+    x, y = (place & 0xFFFF) - ground.land.left, (place >> 16) - ground.land.top
+    return 0 <= x < ground.automaton.shape[2] and 0 <= y < ground.automaton.shape[1], x, y
+
+
+@inline
+def look(ground: Ground, place: int) -> int:
+    """The byte that a bopper sees. The automaton's cells cover the ground, unless they are 0."""
+    seen = peek(ground, place) & 255
+    inside, x, y = _in_automaton(ground, place)
+    if inside:
+        state = ground.automaton[ground.land.generation & 1, y, x]
+        if state:
+            return seen & HEAD | widen(ground.land.cell_of_state[state])
+    return seen
+
+
+@inline
+def stir(ground: Ground, place: int) -> None:
+    inside, x, y = _in_automaton(ground, place)
+    if inside:
+        ground.automaton[ground.land.generation & 1, y, x] = ground.land.stir
+
+
+@inline
+def cleared(land: Record, cell: int) -> int:
+    """Return what is left of a cell that is drawn over, and count any food or poison as eaten."""
+    if not cell & FURNITURE:
+        return cell
+    if cell & COLOUR < WALL_CELL:
+        land.stock[cell & 1] -= 1
+    return cell & HEAD
+
+
+@inline
+def erase_oldest(ground: Ground, colony: int) -> None:
+    record = ground.colonies[colony]
+    place = ground.buffers[colony, record.oldest]
+    record.oldest = record.oldest + 1 & ground.buffers.shape[1] - 1
+    record.marks -= 1
+    cell = peek(ground, place)
+    if not cell & FURNITURE:
+        cell &= ~(STRONG << 2 * colony)
+        poke(ground, place, cell if cell & TRAILS else cell & HEAD)
+
+
+@inline
+def remember(ground: Ground, colony: int, place: int) -> None:
+    """Add a place to the colony's trail buffer. If that is full, its oldest mark is erased."""
+    record = ground.colonies[colony]
+    if record.trail:
+        if record.marks >= record.trail * record.population:
+            erase_oldest(ground, colony)
+        ground.buffers[colony, record.oldest + record.marks & ground.buffers.shape[1] - 1] = place
+        record.marks += 1
+
+
+@subroutine
+def lay_patch(land: Record, flat: Array, poison: int, centre: int, radius: int) -> None:
+    for dy in range(-radius, radius + 1):
+        for dx in range(-radius, radius + 1):
+            place = shifted(land, centre, dx, dy, widen(0))
+            if place >= 0 and dx * dx + dy * dy <= radius * (radius + 1):
+                x, y, _ = unpack(place)
+                if flat[y, x] & COLOUR != WALL_CELL:
+                    flat[y, x] = cleared(land, widen(flat[y, x])) & HEAD | FOOD_CELL + poison
+                    land.stock[poison] += 1
+
+
+@inline
+def renew_patches(land: Record, flat: Array) -> None:
+    for poison in range(2):
+        if land.renews[poison] and land.stock[poison] < land.patch_minimum:
+            x = PATCH_RADIUS + below(land, land.width - 2 * PATCH_RADIUS)
+            y = PATCH_RADIUS + below(land, land.height - 2 * PATCH_RADIUS)
+            land.patch_places[poison] = pack(x, y, 0)
+            lay_patch(land, flat, poison, land.patch_places[poison], widen(PATCH_RADIUS))
+
+
+@kernel
+def put_patch(land: Record, flat: Array, poison: int, centre: int, radius: int) -> None:
+    lay_patch(land, flat, poison, centre, radius)
+
+
+@kernel
+def fill_table(land: Record, table: Array, entries: Array) -> None:
+    for entry in entries:
+        _store(land, table, entry >> 16, entry & 0xFFFF)
+
+
+@kernel
+def mark_heads(ground: Ground, boppers: Array, head: int) -> None:
+    """`head` is HEAD, or 0 to take them away."""
+    for bopper in boppers:
+        poke(ground, bopper.place, peek(ground, bopper.place) & ~HEAD | head)

@@ -1,0 +1,115 @@
+"""Eating, reading, and drawing trails."""
+
+import math
+
+from alifelab.core.kernels import Array, Record, inline, subroutine, widen
+from alifelab.worlds.boppers.ground import cleared, look, peek, poke, remember, shifted, stir
+from alifelab.worlds.boppers.state import (
+    BLANK,
+    BODY_TRAIL,
+    EAT_WALL,
+    FAINT,
+    HEAD,
+    HEADING_SHIFT,
+    ICON_SHIFT,
+    MEAL_OF,
+    READING_OF,
+    STRONG,
+    STYLE_SHIFT,
+    WALL,
+    Ground,
+)
+
+
+@inline
+def _ink(bopper: Record, strong: int) -> int:
+    return (STRONG if strong else FAINT) << 2 * widen(bopper.colony)
+
+
+@inline
+def _style(bopper: Record) -> int:
+    return max(widen(bopper.lines) - 1, 0) << STYLE_SHIFT
+
+
+@inline
+def eat_and_read(ground: Ground, bopper: Record) -> None:
+    values, seen = ground.colonies[bopper.colony].values, look(ground, bopper.place)
+    bopper.reading = READING_OF[bopper.colony, seen]
+    if bopper.place != bopper.old:
+        bopper.gain += values[MEAL_OF[seen]]
+    if bopper.bumped:
+        bopper.gain += values[EAT_WALL]
+        bopper.reading = WALL
+
+
+@inline
+def _without_own_shade(ground: Ground, bopper: Record, place: int) -> int:
+    """Note a place that is about to be marked, and return what of it will stay."""
+    colony = widen(bopper.colony)
+    remember(ground, colony, place)
+    stir(ground, place)
+    return cleared(ground.land, peek(ground, place)) & ~(STRONG << 2 * colony | 3 << STYLE_SHIFT)
+
+
+@inline
+def _on_square(radius: int, count: int) -> tuple[int, int]:
+    along = (count >> 2) - radius
+    dx, dy = (along, -radius) if count & 1 else (radius, along)
+    return (dx, dy) if count & 2 else (-dx, -dy)
+
+
+@inline
+def draw_shapes(ground: Ground, bopper: Record) -> None:
+    """A square round the stop before last, which it eats; then the line, which it also reads."""
+    dx, dy, dz = widen(bopper.step[0]), widen(bopper.step[1]), widen(bopper.step[2])
+    length = max(abs(dx), abs(dy), abs(dz), 1) if bopper.lines else 1
+    radius, share = widen(bopper.nodes), 1 / length
+    for count in range(-8 * radius, length - 1):
+        if count < 0:
+            origin, ink, z = bopper.older, _ink(bopper, bopper.was_strong), 0
+            x, y = _on_square(radius, -1 - count)
+        else:
+            origin, ink = bopper.old, _ink(bopper, bopper.strong) | _style(bopper)
+            part = (count + 1) * share
+            x, y, z = _nearest(dx * part), _nearest(dy * part), _nearest(dz * part)
+        place = shifted(ground.land, origin, x, y, z)
+        if place >= 0:
+            seen = look(ground, place)
+            bopper.gain += ground.colonies[bopper.colony].values[MEAL_OF[seen]]
+            reading = READING_OF[bopper.colony, seen]
+            bopper.reading = reading if (count >= 0) & (reading != BLANK) else bopper.reading
+            poke(ground, place, _without_own_shade(ground, bopper, place) | ink)
+
+
+@inline
+def _nearest(value: float) -> int:
+    return int(value + math.copysign(0.5, value))
+
+
+@subroutine
+def _icon(bopper: Record) -> int:
+    eighths = math.atan2(float(bopper.step[1]), float(bopper.step[0])) * 4 / math.pi
+    return widen(bopper.bopper_type) + 1 << ICON_SHIFT | (int(eighths + 8.5) & 7) << HEADING_SHIFT
+
+
+@inline
+def draw_dots(ground: Ground, boppers: Array) -> None:
+    """All erasing comes before all marking, so that the order of the boppers cannot matter."""
+    for bopper in boppers:
+        poke(ground, bopper.old, _without_own_shade(ground, bopper, bopper.old) & ~HEAD)
+    for bopper in boppers:
+        cell = peek(ground, bopper.old) | _ink(bopper, bopper.strong) | _style(bopper)
+        if bopper.body == BODY_TRAIL:
+            cell = cell & (1 << ICON_SHIFT) - 1 | _icon(bopper)
+        poke(ground, bopper.old, cell)
+
+
+@inline
+def draw_heads(ground: Ground, boppers: Array) -> bool:
+    """Return whether two heads share a cell."""
+    shared = 0
+    for bopper in boppers:
+        cell = peek(ground, bopper.place)
+        shared |= cell & HEAD
+        poke(ground, bopper.place, cell | HEAD)
+    return shared != 0
