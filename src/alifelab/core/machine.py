@@ -62,8 +62,23 @@ def _copy_record(_: Any, target: Any, source: Any) -> Any:
     return types.void(target, target), generate
 
 
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start bringing an element, by its flat index, into the cache. Any index is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        form = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
+        reading, keep, of_data = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(function, [address, reading, keep, of_data])
+
+    return types.void(array, types.int64), generate
+
+
 word_at: Callable[[Any, int], int] = intrinsic(_word_at)
 set_word: Callable[[Any, int, int], None] = intrinsic(_set_word)
 count_ones: Callable[[int], int] = intrinsic(_count_ones)
 lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
 copy_record: Callable[[Any, Any], None] = intrinsic(_copy_record)
+prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)
