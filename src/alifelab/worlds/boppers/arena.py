@@ -21,7 +21,7 @@ from alifelab.worlds.automata.byte_step import (
 from alifelab.worlds.automata.rules import parse_rule
 from alifelab.worlds.boppers import canvas, drawing, engine, herd, neighbours, scenery, state
 from alifelab.worlds.boppers.genes import express_each
-from alifelab.worlds.boppers.ground import PATCH_RADIUS, mark_heads, put_patch
+from alifelab.worlds.boppers.ground import PATCH_RADIUS, mark_heads, offset, put_patch
 from alifelab.worlds.boppers.settings import MAX_TRAIL_CELLS, Automaton, BoppersSettings
 from alifelab.worlds.boppers.state import BOPPER, COLONIES, COLONY, HEAD, LAND, Brains
 
@@ -63,7 +63,7 @@ class Arena(World[BoppersSettings]):
         for name in (*state.LAND_SETTINGS, "depth"):
             land[name] = getattr(settings, name)
         land["breeding"] = settings.breeding and land["isolated"] < 0
-        land["renews"] = settings.food, settings.poison
+        land["renews"], land["has_maze"] = (settings.food, settings.poison), settings.maze
         land["left"] = max(settings.width - patch.width, 0) // 2
         land["top"] = max(settings.height - patch.height, 0) // 2
         land["edges"], land["stir"] = (
@@ -93,10 +93,9 @@ class Arena(World[BoppersSettings]):
 
     def _take_census(self) -> None:
         """Size the kernels' working space for the boppers that run."""
-        running, settings = self._boppers[self._running], self.settings
+        running = self._boppers[self._running]
         self._colonies["population"] = np.bincount(running["colony"], minlength=3)
-        bins = neighbours.bins_for(len(running), settings.width, settings.height, settings.depth)
-        self._land["bins"], self._index = bins, neighbours.empty_index(len(running), bins)
+        self._index = neighbours.empty_index(self._land, len(running))
         self._room = np.zeros(len(running) + 1, MEMBER)
 
     def _mark_heads(self, head: int) -> None:
@@ -171,7 +170,8 @@ class Arena(World[BoppersSettings]):
         self._ground = ground = canvas.blank_ground(land, self._colonies, self._ground.automaton)
         if self.settings.maze:
             x, y, turns = land["maze"].tolist()
-            scenery.draw_maze(ground.flat, x, y, turns)
+            for wall in scenery.maze_walls(x, y, turns):
+                ground.flat[canvas.window(ground, *wall)] = state.WALL_CELL
             put_patch(land, ground.flat, 0, int(canvas.places_of(x, y)), scenery.TREASURE_RADIUS)
         for poison in np.flatnonzero(land["renews"]).tolist():
             put_patch(land, ground.flat, poison, land["patch_places"][poison], PATCH_RADIUS)
@@ -209,11 +209,13 @@ class Arena(World[BoppersSettings]):
 
     def _leave_behind(self, cells: Array) -> None:
         """A patch that is switched off stays on the ground until it is eaten or cleared."""
-        window = _middle(self._ground.flat, cells.shape)
-        covered = window[cells > 0] & state.COLOUR
+        (height, width), flat = cells.shape, self._ground.flat
+        left, top = (self.settings.width - width) // 2, (self.settings.height - height) // 2
+        under = canvas.window(self._ground, left, top, left + width, top + height)[cells > 0]
+        covered = flat[under] & state.COLOUR
         for poison, cell in enumerate((state.FOOD_CELL, state.POISON_CELL)):
             self._land["stock"][poison] += np.sum(cells == cell) - np.sum(covered == cell)
-        np.copyto(window, window & HEAD | cells, where=cells > 0)
+        flat[under] = cells[cells > 0]
 
     def _advance(self, steps: int) -> int:
         land, patch, left = self._land, self.settings.automaton, steps
@@ -248,9 +250,11 @@ class Arena(World[BoppersSettings]):
     def planned_steps(self) -> int:
         """Permanent trails soon cover everything, so such a run is short."""
         settings = self.settings
-        if settings.boppers_on and all(colony.trail for colony in settings.colonies):
+        if not settings.boppers_on:
+            return 500
+        if all(colony.trail for colony in settings.colonies):
             return 20_000
-        return 500 if settings.dimensions == 3 or not settings.boppers_on else 3000
+        return 800 if settings.dimensions == 3 else 4000
 
     def _statistics(self) -> Row:
         boppers = self._boppers[self._running]
@@ -283,7 +287,7 @@ class Arena(World[BoppersSettings]):
         if x >= settings.width or y >= settings.height:
             return None
         if settings.dimensions == 2:
-            cell, z = int(self._ground.flat[y, x]), 0
+            cell, z = int(self._ground.flat[offset(settings.width, x, y)]), 0
         else:
             table = self._ground.table
             marks = np.sort(

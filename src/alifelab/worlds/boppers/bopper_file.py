@@ -1,19 +1,18 @@
 """One bopper's enzymes and genes, as a TOML file."""
 
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 from pydantic import Field, model_validator
 
 from alifelab.core.errors import AlifelabError
 from alifelab.core.files import replacing
-from alifelab.core.settings import Settings, validated
+from alifelab.core.settings import Model, Settings, validated
 from alifelab.core.settings_file import line_of, read_settings_file, settings_text
 from alifelab.worlds.boppers.settings import Enzymes
 from alifelab.worlds.boppers.state import FLIGHT_BYTES, STATE_BYTES
 
 ONE_BOPPER = "one bopper"
-Model = TypeVar("Model", bound=Settings)
 
 
 class SavedBopper(Enzymes):

@@ -4,7 +4,7 @@ import numpy as np
 
 from alifelab.core.checkpoint import Saved
 from alifelab.core.kernels import Array, Record
-from alifelab.worlds.boppers.ground import fill_table
+from alifelab.worlds.boppers.ground import fill_table, offset
 from alifelab.worlds.boppers.state import COLONIES, COLOUR, FOOD_CELL, HEAD, POISON_CELL, Ground
 
 NO_AUTOMATON = np.zeros((2, 0, 0), np.uint8)
@@ -25,7 +25,7 @@ def require_inside(saved: Saved, land: Record, places: Array, name: str) -> None
 
 def blank_ground(land: Record, colonies: Array, automaton: Array) -> Ground:
     land["used"] = land["stock"] = colonies["marks"] = colonies["oldest"] = 0
-    shape = (land["height"], land["width"]) if land["depth"] == 1 else (0, 0)
+    shape = offset(land["width"], 0, land["height"] + 31 & -32) if land["depth"] == 1 else 0
     buffers = np.zeros((3, 1), np.int64)
     return Ground(land, colonies, np.zeros(shape, "u2"), np.zeros(2, "i8"), buffers, automaton)
 
@@ -34,14 +34,18 @@ def entries(ground: Ground) -> Array:
     """Return place << 16 | cell for every cell that is not blank, in order."""
     if ground.land["depth"] > 1:
         return np.sort(ground.table[ground.table != 0])
-    band = max(2**22 // ground.land["width"], 1)  # Keeps the mask small in a huge world.
-    parts = []
-    for top in range(0, len(ground.flat), band):
-        cells = ground.flat[top : top + band].ravel()
-        found = np.flatnonzero(cells != 0)
-        y, x = np.divmod(found, ground.land["width"])
-        parts.append(places_of(x, top + y) << 16 | cells[found])
-    return np.concatenate(parts)
+    flat, part = ground.flat, 2**22  # In parts, so that a huge world needs no huge mask.
+    starts = range(0, len(flat), part)
+    found = np.concatenate([at + np.flatnonzero(flat[at : at + part] != 0) for at in starts])
+    band, block = np.divmod(found >> 8, ground.land["width"] + 7 >> 3)
+    return np.sort(
+        places_of(block << 3 | found & 7, band << 5 | found >> 3 & 31) << 16 | flat[found]
+    )
+
+
+def window(ground: Ground, left: int, top: int, right: int, bottom: int) -> Array:
+    """Where a rectangle's cells are in `flat`, by [y, x]."""
+    return offset(ground.land["width"], np.arange(left, right), np.arange(top, bottom)[:, None])
 
 
 def trail_of(ground: Ground, colony: int) -> Array:
@@ -92,6 +96,6 @@ def restored(blank: Ground, saved: Saved) -> Ground:
     if land["depth"] > 1:
         return _with_table(ground, marks, 0)
     x, y, _ = coordinates(marks >> 16)
-    ground.flat[y, x] = marks & 0xFFFF
+    ground.flat[offset(land["width"], x, y)] = marks & 0xFFFF
     land["stock"] = [np.sum(marks & COLOUR == cell) for cell in (FOOD_CELL, POISON_CELL)]
     return ground

@@ -87,6 +87,9 @@ def draw(settings: BoppersSettings, ground: Ground, boppers: Array, colouring: s
         : len(shown), : shown.shape[1]
     ]
     np.copyto(window, state_colours.take(shown, axis=0), where=shown[..., None] > 0)
+    if states.size:
+        depths[:] = np.inf
+        _paint_marks(picture, depths, marks[marks & HEAD > 0], colours, settings.depth, scale)
     if colouring == "bodies":
         inks = colours[STRONG << 2 * np.arange(3)].astype(float)
         tones = np.stack([inks, inks * 0.15, inks, 0.65 * 255 + 0.35 * inks], axis=1)

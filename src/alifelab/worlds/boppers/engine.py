@@ -8,7 +8,13 @@ from alifelab.worlds.boppers.motion import move
 from alifelab.worlds.boppers.neighbours import find_hits, sort_into_bins, survey
 from alifelab.worlds.boppers.settings import MAX_TRAIL_CELLS
 from alifelab.worlds.boppers.state import TURMITE, Brains, Ground, Index
-from alifelab.worlds.boppers.trails import draw_dots, draw_heads, draw_shapes, eat_and_read
+from alifelab.worlds.boppers.trails import (
+    draw_all_shapes,
+    draw_dots,
+    draw_heads,
+    eat_and_read,
+    foresee_head,
+)
 
 LONGEST_STRIDE = 16  # Of any windrose or flight, at speed 1.
 
@@ -52,7 +58,8 @@ def _settle_hits(
     order: Array,
     index: Index,
     room: Array,
-) -> None:
+) -> bool:
+    """Return whether the index still holds, which it may not after recruitment."""
     sort_into_bins(land, boppers, index)
     for me, bopper in enumerate(boppers):
         find_hits(land, colonies[bopper.colony], bopper, me, index)
@@ -63,6 +70,7 @@ def _settle_hits(
         for you in boppers[me].struck:
             if you >= 0:
                 breed_by_hit(land, colonies, boppers, brains, room, me, widen(you))
+    return breeding == 0
 
 
 @inline
@@ -84,29 +92,30 @@ def advance(
     cycles: int,
 ) -> int:
     """Return the cycles run, which are fewer if the trails need more room."""
-    land, colonies = ground.land, ground.colonies
+    land, colonies, indexed = ground.land, ground.colonies, False
     for cycle in range(cycles):
         if not _has_room(ground, boppers):
             return cycle
         watching = _store_positions(boppers)
         if watching:
-            sort_into_bins(land, boppers, index)
+            if not indexed:
+                sort_into_bins(land, boppers, index)
             for me, bopper in enumerate(boppers):
                 if bopper.bopper_type != TURMITE:
                     survey(land, bopper, me, index)
         for me in range(len(boppers)):
             move(ground, boppers, brains, me)
-        for bopper in boppers:
+        for me, bopper in enumerate(boppers):
+            foresee_head(ground, boppers, me, False)
             eat_and_read(ground, bopper)
         for which, colony in enumerate(colonies):
             while colony.marks > colony.trail * colony.population:
                 erase_oldest(ground, which)
-        for me in order:
-            if boppers[me].nodes or boppers[me].lines:
-                draw_shapes(ground, boppers[me])
+        draw_all_shapes(ground, boppers, order)
         draw_dots(ground, boppers)
-        if draw_heads(ground, boppers) or watching:
-            _settle_hits(land, colonies, boppers, brains, order, index, room)
+        indexed = draw_heads(ground, boppers) or watching
+        if indexed:
+            indexed = _settle_hits(land, colonies, boppers, brains, order, index, room)
         for bopper in boppers:
             _add_up(ground, bopper)
         renew_patches(land, ground.flat)

@@ -1,8 +1,11 @@
 """Places and cells, inside kernels: an array in 2D, and a hash table of the marked cells in 3D."""
 
+from typing import Any
+
 import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, kernel, subroutine, widen
+from alifelab.core.machine import prefetch
 from alifelab.core.streams import below
 from alifelab.worlds.boppers.state import (
     COLOUR,
@@ -52,8 +55,9 @@ def _wrapped_place(land: Record, x: int, y: int, z: int) -> int:
 @inline
 def shortest(land: Record, difference: int, side: int) -> int:
     """Go round the other way where that is shorter."""
-    around = 0 if land.walled else side
-    return difference - around * (2 * difference > side) + around * (2 * difference < -side)
+    half = 1 << 16 if land.walled else side >> 1
+    difference = difference - side if difference > half else difference
+    return difference + side if difference < -half else difference
 
 
 @inline
@@ -65,6 +69,19 @@ def between(land: Record, origin: int, target: int) -> tuple[int, int, int]:
         shortest(land, to_y - y, land.height),
         shortest(land, to_z - z, land.depth),
     )
+
+
+def offset(width: Any, x: Any, y: Any) -> Any:
+    """Where a cell of a 2D world is kept. Blocks of 8 x 32 keep neighbours near in memory."""
+    return (y >> 5) * (width + 7 >> 3) + (x >> 3) << 8 | (y & 31) << 3 | x & 7
+
+
+_inlined_offset = inline(offset)
+
+
+@inline
+def _at(land: Record, place: int) -> Any:
+    return np.uint64(_inlined_offset(land.width, place & 0xFFFF, place >> 16))
 
 
 @inline
@@ -100,7 +117,16 @@ def _store(land: Record, table: Array, place: int, cell: int) -> None:
 def peek(ground: Ground, place: int) -> int:
     if ground.land.depth > 1:
         return ground.table[_slot(ground.table, place)] & 0xFFFF
-    return widen(ground.flat[np.uint64(place >> 16), np.uint64(place & 0xFFFF)])
+    return widen(ground.flat[_at(ground.land, place)])
+
+
+@inline
+def foresee(ground: Ground, place: int) -> None:
+    """In a large world most of the time would go in waiting for cells."""
+    if ground.land.depth > 1:
+        prefetch(ground.table, _home(ground.table, place))
+    else:
+        prefetch(ground.flat, widen(_at(ground.land, place)))
 
 
 @inline
@@ -108,7 +134,7 @@ def poke(ground: Ground, place: int, cell: int) -> None:
     if ground.land.depth > 1:
         _store(ground.land, ground.table, place, cell)
     else:
-        ground.flat[np.uint64(place >> 16), np.uint64(place & 0xFFFF)] = cell
+        ground.flat[_at(ground.land, place)] = cell
 
 
 @inline
@@ -152,6 +178,7 @@ def erase_oldest(ground: Ground, colony: int) -> None:
     place = ground.buffers[colony, record.oldest]
     record.oldest = record.oldest + 1 & ground.buffers.shape[1] - 1
     record.marks -= 1
+    foresee(ground, ground.buffers[colony, record.oldest + 12 & ground.buffers.shape[1] - 1])
     cell = peek(ground, place)
     if not cell & FURNITURE:
         cell &= ~(STRONG << 2 * colony)
@@ -175,9 +202,9 @@ def lay_patch(land: Record, flat: Array, poison: int, centre: int, radius: int) 
         for dx in range(-radius, radius + 1):
             place = shifted(land, centre, dx, dy, widen(0))
             if place >= 0 and dx * dx + dy * dy <= radius * (radius + 1):
-                x, y, _ = unpack(place)
-                if flat[y, x] & COLOUR != WALL_CELL:
-                    flat[y, x] = cleared(land, widen(flat[y, x])) & HEAD | FOOD_CELL + poison
+                at = _at(land, place)
+                if flat[at] & COLOUR != WALL_CELL:
+                    flat[at] = cleared(land, widen(flat[at])) & HEAD | FOOD_CELL + poison
                     land.stock[poison] += 1
 
 

@@ -3,6 +3,7 @@
 import math
 
 from alifelab.core.kernels import Array, Record, inline, subroutine, widen
+from alifelab.core.machine import prefetch
 from alifelab.worlds.boppers.genes import express_flight, near_predator, near_prey
 from alifelab.worlds.boppers.ground import between, look, pack, shifted, unpack
 from alifelab.worlds.boppers.neighbours import set_unit
@@ -63,7 +64,7 @@ def _crawl(ground: Ground, bopper: Record, brains: Brains, me: int) -> None:
     dx, up, dz = stride(windrose, bopper.direction, widen(bopper.speed))
     dz = dz if ground.land.depth > 1 else 0
     bopper.bumped = _go(ground.land, bopper, dx, -up, dz)
-    if ground.land.depth == 1 and look(ground, bopper.place) & COLOUR == WALL_CELL:
+    if ground.land.has_maze and look(ground, bopper.place) & COLOUR == WALL_CELL:
         bopper.place, bopper.step[0], bopper.step[1], bopper.bumped = bopper.old, 0, 0, True
     if bopper.bopper_type != TURMITE:
         set_unit(bopper.tangent, float(dx), float(-up), float(dz))
@@ -157,6 +158,8 @@ def move(ground: Ground, boppers: Array, brains: Brains, me: int) -> None:
         _fly(land, colony, boppers, bopper)
     else:
         _crawl(ground, bopper, brains, me)
+    # The rules of its next state will be wanted in the next cycle.
+    prefetch(brains.rules, (me * brains.rules.shape[1] + bopper.state) * brains.rules.shape[2])
     if kind == OWL:
         bopper.state = brains.rules[me, bopper.state, code].state
         express_flight(bopper, brains.genomes[me])

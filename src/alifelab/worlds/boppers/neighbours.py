@@ -1,6 +1,6 @@
-"""Who is near whom: a grid of bins, searched outwards until no further bin could matter.
+"""Who is near whom. Boppers are sorted into a grid of bins, and a search reads a box of them.
 
-Sums are of whole numbers and ties go to the lower number, so any grid gives the same answers.
+Sums are of whole numbers and ties go by number, so any grid gives the same answers.
 """
 
 import math
@@ -11,37 +11,31 @@ from alifelab.core.kernels import Array, Record, inline, subroutine, widen
 from alifelab.worlds.boppers.ground import shortest, unpack
 from alifelab.worlds.boppers.state import EAT_HEAD, SPOT, Index
 
-BOPPERS_PER_BIN = 2.5
-FEW = 32  # So few are quickest in one bin.
+BOPPERS_PER_SQUARE = 2.5
+SLICES = 4  # Of a square, across. A row of bins is read in one go, so narrow bins cost little.
+CENTROID, NEAREST, HITS = range(3)
+
+Span = tuple[int, int]
 
 
-def bins_for(boppers: int, width: int, height: int, depth: int) -> tuple[int, ...]:
-    side = (width * height * depth * BOPPERS_PER_BIN / boppers) ** (1 / 3 if depth > 1 else 1 / 2)
+def bins_for(boppers: int, sides: tuple[int, int, int]) -> tuple[int, ...]:
+    side = (math.prod(sides) * BOPPERS_PER_SQUARE / boppers) ** (1 / 3 if sides[2] > 1 else 1 / 2)
     return tuple(
-        1 if boppers <= FEW else max(int(length / max(side, 2)), 1)
-        for length in (width, height, depth)
+        min(max(int(length * slices / side), 1), length)
+        for length, slices in zip(sides, (SLICES, 1, 1), strict=True)
     )
 
 
-def empty_index(boppers: int, bins: tuple[int, ...]) -> Index:
-    return Index(np.zeros(boppers, SPOT), np.zeros(math.prod(bins) + 1, np.int32))
+def empty_index(land: Record, boppers: int) -> Index:
+    sides = int(land["width"]), int(land["height"]), int(land["depth"])
+    land["bins"] = bins = bins_for(boppers, sides)
+    land["bin_scales"] = (land["bins"] << 24) // sides
+    return Index(np.zeros(boppers, SPOT), np.zeros(math.prod(bins) + 1, np.uint32))
 
 
 @inline
-def _bin_of(land: Record, place: int) -> tuple[int, int, int]:
-    x, y, z = unpack(place)
-    bins = land.bins
-    return x * bins[0] // land.width, y * bins[1] // land.height, z * bins[2] // land.depth
-
-
-@inline
-def _number(land: Record, column: int, row: int, layer: int) -> int:
-    """Each of the three may be up to one lap beyond the grid."""
-    columns, rows, layers = land.bins[0], land.bins[1], land.bins[2]
-    column += columns * ((column < 0) - (column >= columns))
-    row += rows * ((row < 0) - (row >= rows))
-    layer += layers * ((layer < 0) - (layer >= layers))
-    return (layer * rows + row) * columns + column
+def _bin(land: Record, axis: int, at: int) -> int:
+    return at * land.bin_scales[axis] >> 24
 
 
 @subroutine
@@ -50,11 +44,14 @@ def sort_into_bins(land: Record, boppers: Array, index: Index) -> None:
     for number in range(len(starts)):
         starts[number] = 0
     for bopper in boppers:
-        column, row, layer = _bin_of(land, bopper.place)
-        bopper.bin = _number(land, column, row, layer)
+        x, y, z = unpack(bopper.place)
+        row = _bin(land, 2, z) * land.bins[1] + _bin(land, 1, y)
+        bopper.bin = row * land.bins[0] + _bin(land, 0, x)
         starts[bopper.bin] += 1
-    for number in range(1, len(starts)):
-        starts[number] += starts[number - 1]
+    total = 0
+    for number in range(len(starts)):
+        total += starts[number]
+        starts[number] = total
     for number, bopper in enumerate(boppers):
         starts[bopper.bin] -= 1
         spot = index.spots[starts[bopper.bin]]
@@ -63,61 +60,104 @@ def sort_into_bins(land: Record, boppers: Array, index: Index) -> None:
 
 
 @inline
-def _offsets(land: Record, home: int, bins: int, reach: int) -> tuple[int, int]:
-    """The range of offsets from a bin, up to `reach`, that meets no bin twice."""
-    back, forth = (home, bins - 1 - home) if land.walled else ((bins - 1) >> 1, bins >> 1)
-    return -min(back, reach), min(forth, reach) + 1
+def _bins_over(land: Record, axis: int, side: int, at: int, span: Span) -> Span:
+    """The first bin and the one after the last, which may be up to a lap further on."""
+    low, high, bins = at - span[0], at + span[1], land.bins[axis]
+    if land.walled:
+        return _bin(land, axis, max(low, 0)), _bin(land, axis, min(high, side - 1)) + 1
+    if high - low >= side:
+        return 0, bins
+    first = _bin(land, axis, low + side * (low < 0))
+    last = _bin(land, axis, high - side * (high >= side)) + bins * ((low < 0) | (high >= side))
+    return first, min(last + 1, first + bins)
 
 
 @inline
-def _towards(land: Record, x: int, y: int, z: int, spot: Record) -> tuple[int, int, int, int]:
-    dx = shortest(land, spot.x - x, land.width)
-    dy = shortest(land, spot.y - y, land.height)
-    dz = shortest(land, spot.z - z, land.depth)
-    return dx, dy, dz, dx * dx + dy * dy + dz * dz
+def _scan(
+    task: int,
+    land: Record,
+    bopper: Record,
+    me: int,
+    index: Index,
+    reach: int,
+    box: tuple[Span, ...],
+) -> tuple[int, int, int]:
+    """Go through the boppers in a box. `task` is a constant, so each gets a loop of its own.
+
+    CENTROID returns the weighted sum of the ways to its flockmates. NEAREST returns two keys, each
+    a squared distance and then a number. HITS returns how many it hit in each colony.
+    """
+    (x, y, z), limit, colony = unpack(bopper.place), reach * reach, widen(bopper.colony)
+    left, right = _bins_over(land, 0, land.width, x, box[0])
+    top, bottom = _bins_over(land, 1, land.height, y, box[1])
+    front, back = _bins_over(land, 2, land.depth, z, box[2]) if land.depth > 1 else (0, 1)
+    columns, rows, layers = land.bins[0], land.bins[1], land.bins[2]
+    tangent, cosine = bopper.tangent, bopper.vision_cosine * abs(bopper.vision_cosine)
+    unseen = limit + 1 << 24
+    one = two = three = unseen if task == NEAREST else 0
+    for layer in range(front, back):
+        for row in range(top, bottom):
+            line = (layer - layers * (layer >= layers)) * rows + row - rows * (row >= rows)
+            start, stop = left, right
+            while start < stop:
+                end = index.starts[np.uint64(line * columns + min(stop, columns))]
+                for at in range(index.starts[np.uint64(line * columns + start)], end):
+                    spot = index.spots[np.uint64(at)]
+                    dx = shortest(land, spot.x - x, land.width)
+                    dy = shortest(land, spot.y - y, land.height)
+                    dz = shortest(land, spot.z - z, land.depth) if land.depth > 1 else 0
+                    square = dx * dx + dy * dy + dz * dz
+                    if task == CENTROID:
+                        weight = max(limit - square, 0) * (spot.colony == colony)
+                        one, two, three = one + weight * dx, two + weight * dy, three + weight * dz
+                    elif task == NEAREST:
+                        ahead = dx * tangent[0] + dy * tangent[1] + dz * tangent[2]
+                        visible = (ahead * abs(ahead) >= cosine * square) & (spot.bopper != me)
+                        key = square << 24 | spot.bopper | widen(not visible) << 62
+                        one, two = min(one, key), min(two, max(one, key))
+                    elif (square < limit) & (spot.bopper != me):
+                        other = spot.colony
+                        one, two, three = (
+                            one + (other == 0),
+                            two + (other == 1),
+                            three + (other == 2),
+                        )
+                        bopper.struck[other] = max(bopper.struck[other], spot.bopper)
+                start, stop = 0, stop - columns
+    return one, two, three
+
+
+@inline
+def _in_view(heading: float, cosine: float, reach: int) -> Span:
+    """How far back and forth along an axis the cone of vision goes, with room for rounding."""
+    sines = math.sqrt(max((1 - heading * heading) * (1 - cosine * cosine), 0.0))
+    back = 1.0 if -heading >= cosine else max(sines - heading * cosine, 0.0)
+    forth = 1.0 if heading >= cosine else max(sines + heading * cosine, 0.0)
+    return int((back + 0.01) * reach + 1), int((forth + 0.01) * reach + 1)
 
 
 @subroutine
 def survey(land: Record, bopper: Record, me: int, index: Index) -> None:
-    """Find the two nearest visible boppers, and the way to the flock's weighted centroid."""
-    (x, y, z), (column, row, layer) = unpack(bopper.place), _bin_of(land, bopper.place)
-    side = min(land.width // land.bins[0], land.height // land.bins[1])
-    side = min(side, land.depth // land.bins[2]) if land.depth > 1 else side
-    flock, sum_x, sum_y, sum_z = land.flock_radius * land.flock_radius, 0, 0, 0
-    # A key is a squared distance and then a bopper's number.
-    first = second = unseen = land.sight * land.sight + 1 << 24
-    tangent, colony, cosine = bopper.tangent, widen(bopper.colony), bopper.vision_cosine
-    ring, furthest = 1, max(land.bins[0], land.bins[1], land.bins[2])
+    """Find the way to the flock's weighted centroid, and the two nearest visible boppers."""
+    span = land.flock_radius, land.flock_radius
+    x, y, z = _scan(CENTROID, land, bopper, me, index, land.flock_radius, (span, span, span))
+    set_unit(bopper.to_centroid, float(x), float(y), float(z))
+    tangent, cosine = bopper.tangent, float(bopper.vision_cosine)
+    reach = widen(bopper.last_reach) + 24
     while True:
-        left, right = _offsets(land, column, land.bins[0], ring)
-        top, bottom = _offsets(land, row, land.bins[1], ring)
-        front, back = _offsets(land, layer, land.bins[2], ring)
-        for deep in range(front, back):
-            for down in range(top, bottom):
-                whole_row = ring == 1 or max(abs(deep), abs(down)) == ring
-                across = left if whole_row or left == -ring else ring
-                while across < right:
-                    number = _number(land, column + across, row + down, layer + deep)
-                    across += 1 if whole_row else 2 * ring
-                    for at in range(index.starts[number], index.starts[number + 1]):
-                        spot = index.spots[np.uint64(at)]
-                        dx, dy, dz, square = _towards(land, x, y, z, spot)
-                        weight = max(flock - square, 0) * (spot.colony == colony)
-                        sum_x += weight * dx
-                        sum_y += weight * dy
-                        sum_z += weight * dz
-                        ahead = dx * tangent[0] + dy * tangent[1] + dz * tangent[2]
-                        visible = ahead * abs(ahead) >= cosine * abs(cosine) * square
-                        key = square << 24 | spot.bopper
-                        key = key if visible & (spot.bopper != me) else unseen
-                        first, second = min(first, key), min(second, max(first, key))
-        covered = ring * side * ring * side
-        if ring >= furthest or (covered >= flock and covered > second >> 24):
+        reach = min(reach, land.sight)
+        box = (
+            _in_view(float(tangent[0]), cosine, reach),
+            _in_view(float(tangent[1]), cosine, reach),
+            _in_view(float(tangent[2]), cosine, reach) if land.depth > 1 else (0, 0),
+        )
+        first, second, unseen = _scan(NEAREST, land, bopper, me, index, reach, box)
+        if second < unseen or reach == land.sight:
             break
-        ring += 1
+        reach = 2 * reach + 100
     bopper.near[0] = first & 0xFFFFFF if first < unseen else -1
     bopper.near[1] = second & 0xFFFFFF if second < unseen else -1
-    set_unit(bopper.to_centroid, float(sum_x), float(sum_y), float(sum_z))
+    bopper.last_reach = int(math.sqrt(second >> 24))
 
 
 @inline
@@ -128,34 +168,12 @@ def set_unit(vector: Array, x: float, y: float, z: float) -> None:
 
 
 @inline
-def _bins_within(land: Record, at: int, reach: int, side: int, bins: int) -> tuple[int, int]:
-    low, high = at - reach, at + reach
-    if land.walled:
-        low, high = max(low, 0), min(high, side - 1)
-    first = (low + side) * bins // side - bins
-    return first, min(high * bins // side + 1, first + bins)
-
-
-@subroutine
 def find_hits(land: Record, colony: Record, bopper: Record, me: int, index: Index) -> None:
     """Score the prey heads that a bopper hits, and note whom it hit in each colony."""
-    (x, y, z), radius = unpack(bopper.place), colony.hit_radius if bopper.flew else 1
-    left, right = _bins_within(land, x, radius - 1, land.width, land.bins[0])
-    top, bottom = _bins_within(land, y, radius - 1, land.height, land.bins[1])
-    front, back = 0, 1
-    if land.depth > 1:
-        front, back = _bins_within(land, z, radius - 1, land.depth, land.bins[2])
+    radius = colony.hit_radius if bopper.flew else 1
+    span = radius - 1, radius - 1
     for other in range(3):
         bopper.struck[other] = -1
-    for layer in range(front, back):
-        for row in range(top, bottom):
-            for column in range(left, right):
-                number = _number(land, column, row, layer)
-                for at in range(index.starts[number], index.starts[number + 1]):
-                    spot = index.spots[np.uint64(at)]
-                    square = _towards(land, x, y, z, spot)[3]
-                    if (square < radius * radius) & (spot.bopper != me):
-                        other = spot.colony
-                        if other != bopper.colony and colony.values[other] > 0:
-                            bopper.gain += colony.values[EAT_HEAD]
-                        bopper.struck[other] = max(bopper.struck[other], spot.bopper)
+    for other, heads in enumerate(_scan(HITS, land, bopper, me, index, radius, (span, span, span))):
+        if (other != bopper.colony) & (colony.values[other] > 0):
+            bopper.gain += heads * colony.values[EAT_HEAD]

@@ -1,5 +1,7 @@
 """The spiral maze, and the colours of the automaton patch."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from alifelab.core.kernels import Array
@@ -12,10 +14,9 @@ from alifelab.worlds.boppers.state import (
     OTHER_CELL,
     POISON_CELL,
     STRONG,
-    WALL_CELL,
 )
 
-PITCH, WALL_THICKNESS, TREASURE_RADIUS = 20, 2, 7
+PITCH, THICKNESS, TREASURE_RADIUS = 20, 2, 7
 FEWEST_TURNS, MOST_TURNS = 2, 5
 
 _GREEN, _RED, _BLUE = (STRONG << 2 * colony for colony in range(3))
@@ -49,13 +50,13 @@ def new_maze(width: int, height: int, random: np.random.Generator) -> tuple[int,
     return x, y, turns
 
 
-def draw_maze(flat: Array, x: int, y: int, turns: int) -> None:
+def maze_walls(x: int, y: int, turns: int) -> Iterator[tuple[int, int, int, int]]:
+    """Yield each wall's left, top, right and bottom, from the middle outwards."""
     x, y, dx, dy = x - PITCH // 2 - 1, y - PITCH // 2 - 1, 1, 0
     for side in range(4 * turns + 1):
         length = PITCH * (side // 2 + 1)
         to_x, to_y = x + dx * length, y + dy * length
-        rows = slice(min(y, to_y), max(y, to_y) + WALL_THICKNESS)
-        flat[rows, min(x, to_x) : max(x, to_x) + WALL_THICKNESS] = WALL_CELL
+        yield min(x, to_x), min(y, to_y), max(x, to_x) + THICKNESS, max(y, to_y) + THICKNESS
         x, y, dx, dy = to_x, to_y, -dy, dx
 
 

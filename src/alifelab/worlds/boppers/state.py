@@ -62,36 +62,35 @@ READING_OF = np.array([[_reading(c, cell) for cell in range(256)] for c in range
 
 # A place is x, y and z in 16 bits each. Y counts down the picture, and z away from the viewer.
 PLACES = ("place", "old", "start", "goal")
-_KEPT = [
-    *((name, "i8") for name in (*PLACES, "score", "gain")),  # `gain` is the latest cycle's score.
-    ("tangent", "f4", 3),
-    ("remainder", "f4", 3),  # The part of a cell that flight has yet to move.
-    ("pace", "f4"),
-    *((name, "u1") for name in ("colony", *ENZYMES, "state", "turboid_state", "direction")),
-    ("reading", "u1"),
-    ("strong", "u1"),  # Which shade it writes.
-    ("idle", "?"),  # It has not yet gone far from `start`.
-    ("held", "?"),  # It is being dragged to `goal`.
-]
 WEIGHTS = ("copy_weight", "centre_weight", "attack_weight", "flee_weight", "veer_weight")
 FLIGHT = ("watch_two", "max_speed", "cruise_distance", "wall_distance")
-_EXPRESSED = [
-    *((name, "u1") for name in FLIGHT),
-    *((name, "f4") for name in (*WEIGHTS, "acceleration", "vision_cosine")),
+BOPPER = np.dtype(
+    [
+        # Drawing takes the boppers in shuffled order, so what it needs comes first, together.
+        *((name, "i8") for name in ("old", "gain")),  # `gain` is the latest cycle's score.
+        ("step", "i2", 3),
+        *((name, "u1") for name in ("colony", *ENZYMES, "reading")),
+        *((name, "u1") for name in ("strong", "was_strong")),  # Which shade it writes.
+        *((name, "u1") for name in ("state", "turboid_state", "direction", *FLIGHT)),
+        *((name, "i8") for name in ("place", "older", "start", "goal", "score")),
+        ("idle", "?"),  # It has not yet gone far from `start`.
+        ("held", "?"),  # It is being dragged to `goal`.
+        *((name, "?") for name in ("fed", "flew", "bumped", "recruited")),
+        *((name, "f4", 3) for name in ("tangent", "old_tangent", "to_centroid")),
+        ("remainder", "f4", 3),  # The part of a cell that flight has yet to move.
+        *((name, "f4") for name in ("pace", *WEIGHTS, "acceleration", "vision_cosine")),
+        ("near", "i4", 2),  # The two nearest visible boppers, or -1.
+        ("struck", "i4", 3),  # A bopper that it hit in each colony, or -1.
+        ("bin", "u4"),
+        ("last_reach", "i4"),  # Where the next search for the nearest starts. It changes no result.
+    ],
+    align=True,
+)
+# The other fields follow from the genes, or are worked out afresh in each cycle.
+KEPT_FIELDS = [
+    *(*PLACES, "score", "gain", "tangent", "remainder", "pace", "colony", *ENZYMES),
+    *("state", "turboid_state", "direction", "reading", "strong", "idle", "held"),
 ]
-_WITHIN_A_CYCLE = [
-    ("older", "i8"),
-    ("near", "i4", 2),  # The two nearest visible boppers, or -1.
-    ("struck", "i4", 3),  # A bopper that it hit in each colony, or -1.
-    ("bin", "i4"),
-    ("to_centroid", "f4", 3),
-    ("old_tangent", "f4", 3),
-    ("step", "i2", 3),
-    ("was_strong", "u1"),
-    *((name, "?") for name in ("fed", "flew", "bumped", "recruited")),
-]
-BOPPER = np.dtype(_KEPT + _EXPRESSED + _WITHIN_A_CYCLE, align=True)
-KEPT_FIELDS = [str(field[0]) for field in _KEPT]
 
 COLONY_SETTINGS = (
     *("trail", "breed_every", "hit_radius", "endogamy", "exogamy", "recruit"),
@@ -113,11 +112,12 @@ LAND_HISTORY = ["rng", "patch_places", "generation", "wait", "maze", "tint", "is
 LAND = np.dtype(
     [
         ("rng", "u8"),
-        *((name, "i8") for name in (*LAND_SETTINGS, "depth", "boppers_on", "breeding")),
+        *((name, "i8") for name in (*LAND_SETTINGS, "depth", "breeding", "has_maze")),
         *((name, "i8", 2) for name in ("renews", "stock", "patch_places")),  # Food, then poison.
         ("used", "i8"),  # Cells in the table of a 3D world.
         ("wanted", "i8"),  # The most cells that the next cycle can mark.
         ("bins", "i8", 3),  # Of the spatial index, along each axis.
+        ("bin_scales", "i8", 3),  # Bins to a cell, times 2^24.
         ("maze", "i8", 3),  # The x and y of its middle, and its turns.
         ("isolated", "i8"),  # The one bopper that runs, or -1.
         # The automaton:
@@ -132,7 +132,7 @@ SPOT = np.dtype([(name, "i4") for name in ("x", "y", "z", "colony", "bopper")])
 class Ground(NamedTuple):
     land: Record
     colonies: Array
-    flat: Array  # uint16[height, width]; empty in 3D.
+    flat: Array  # uint16, in the order of `ground.offset`; empty in 3D.
     table: Array  # A hash table of place << 16 | cell, for 3D. Its length is a power of two.
     buffers: Array  # int64[3, a power of two]: each colony's marked places, as a ring.
     automaton: Array  # uint8[2, height, width], for even and odd generations; empty if off.

@@ -3,7 +3,17 @@
 import math
 
 from alifelab.core.kernels import Array, Record, inline, subroutine, widen
-from alifelab.worlds.boppers.ground import cleared, look, peek, poke, remember, shifted, stir
+from alifelab.core.machine import prefetch
+from alifelab.worlds.boppers.ground import (
+    cleared,
+    foresee,
+    look,
+    peek,
+    poke,
+    remember,
+    shifted,
+    stir,
+)
 from alifelab.worlds.boppers.state import (
     BLANK,
     BODY_TRAIL,
@@ -16,9 +26,13 @@ from alifelab.worlds.boppers.state import (
     READING_OF,
     STRONG,
     STYLE_SHIFT,
+    TRAILS,
     WALL,
     Ground,
 )
+
+CROWD = 100  # More boppers than this outgrow the cache, so their memory is asked for early:
+LEAD = 4  # this many boppers ahead.
 
 
 @inline
@@ -29,6 +43,13 @@ def _ink(bopper: Record, strong: int) -> int:
 @inline
 def _style(bopper: Record) -> int:
     return max(widen(bopper.lines) - 1, 0) << STYLE_SHIFT
+
+
+@inline
+def foresee_head(ground: Ground, boppers: Array, me: int, old: bool) -> None:
+    if len(boppers) > CROWD and me + 3 * LEAD < len(boppers):
+        coming = boppers[me + 3 * LEAD]
+        foresee(ground, coming.old if old else coming.place)
 
 
 @inline
@@ -48,7 +69,8 @@ def _without_own_shade(ground: Ground, bopper: Record, place: int) -> int:
     colony = widen(bopper.colony)
     remember(ground, colony, place)
     stir(ground, place)
-    return cleared(ground.land, peek(ground, place)) & ~(STRONG << 2 * colony | 3 << STYLE_SHIFT)
+    cell = cleared(ground.land, peek(ground, place)) & ~(STRONG << 2 * colony | 3 << STYLE_SHIFT)
+    return cell & 255 if cell & TRAILS else cell  # An icon needs a cell of one colony's colour.
 
 
 @inline
@@ -59,7 +81,7 @@ def _on_square(radius: int, count: int) -> tuple[int, int]:
 
 
 @inline
-def draw_shapes(ground: Ground, bopper: Record) -> None:
+def _draw_shapes(ground: Ground, bopper: Record) -> None:
     """A square round the stop before last, which it eats; then the line, which it also reads."""
     dx, dy, dz = widen(bopper.step[0]), widen(bopper.step[1]), widen(bopper.step[2])
     length = max(abs(dx), abs(dy), abs(dz), 1) if bopper.lines else 1
@@ -82,6 +104,18 @@ def draw_shapes(ground: Ground, bopper: Record) -> None:
 
 
 @inline
+def draw_all_shapes(ground: Ground, boppers: Array, order: Array) -> None:
+    for turn, me in enumerate(order):
+        if turn + 2 * LEAD < len(order) and len(order) > CROWD:
+            prefetch(boppers, order[turn + 2 * LEAD])
+            coming = boppers[order[turn + LEAD]]
+            foresee(ground, coming.old)
+            foresee(ground, coming.old + (widen(coming.step[1]) << 16) + coming.step[0])
+        if boppers[me].nodes or boppers[me].lines:
+            _draw_shapes(ground, boppers[me])
+
+
+@inline
 def _nearest(value: float) -> int:
     return int(value + math.copysign(0.5, value))
 
@@ -95,11 +129,13 @@ def _icon(bopper: Record) -> int:
 @inline
 def draw_dots(ground: Ground, boppers: Array) -> None:
     """All erasing comes before all marking, so that the order of the boppers cannot matter."""
-    for bopper in boppers:
+    for me, bopper in enumerate(boppers):
+        foresee_head(ground, boppers, me, True)
         poke(ground, bopper.old, _without_own_shade(ground, bopper, bopper.old) & ~HEAD)
-    for bopper in boppers:
+    for me, bopper in enumerate(boppers):
+        foresee_head(ground, boppers, me, True)
         cell = peek(ground, bopper.old) | _ink(bopper, bopper.strong) | _style(bopper)
-        if bopper.body == BODY_TRAIL:
+        if bopper.body == BODY_TRAIL and not cell & TRAILS & ~_ink(bopper, 1):
             cell = cell & (1 << ICON_SHIFT) - 1 | _icon(bopper)
         poke(ground, bopper.old, cell)
 
@@ -108,7 +144,8 @@ def draw_dots(ground: Ground, boppers: Array) -> None:
 def draw_heads(ground: Ground, boppers: Array) -> bool:
     """Return whether two heads share a cell."""
     shared = 0
-    for bopper in boppers:
+    for me, bopper in enumerate(boppers):
+        foresee_head(ground, boppers, me, False)
         cell = peek(ground, bopper.place)
         shared |= cell & HEAD
         poke(ground, bopper.place, cell | HEAD)

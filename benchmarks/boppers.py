@@ -1,0 +1,102 @@
+"""Rates and memory of the boppers, on one core with a warm cache. Times are CPU times.
+
+uv run --with mesa --with networkx python benchmarks/boppers.py
+"""
+
+import tempfile
+import time
+from pathlib import Path
+
+from timing import ALIFELAB, machine, run, use_one_core
+
+import alifelab
+
+WIDTH, HEIGHT, BOPPERS = 648, 432, 27  # The book's screen, and the most that it held.
+
+
+def seconds_a_step(step, steps: int) -> float:
+    """The middle one of five spells."""
+    spells = []
+    for _ in range(5):
+        started = time.process_time()
+        step(steps)
+        spells.append(time.process_time() - started)
+    return sorted(spells)[2] / steps
+
+
+def sides(count: int) -> dict[str, int]:
+    """A world of the book's shape and density."""
+    scale = (count / BOPPERS) ** 0.5
+    return {"width": round(WIDTH * scale), "height": round(HEIGHT * scale)}
+
+
+def crowd(preset: str, count: int, lines: str) -> float:
+    """Seconds a cycle, once flocks have formed, trail buffers are full and all have bred."""
+    colony = {
+        "population": count // 3,
+        "trail": 250,
+        "lines": lines,
+        "speed": 1,
+        "breed_every": 250,
+    }
+    world = alifelab.load(preset, sides(count), all=colony, seed=1).step(300)
+    return seconds_a_step(world.step, max(500_000 // count, 40))
+
+
+def time_crowds(preset: str, lines: str) -> dict[int, float]:
+    costs = {count: crowd(preset, count, lines) for count in (27, 270, 2700, 27_000)}
+    for count, cost in costs.items():
+        fewer = costs.get(count // 10)
+        print(
+            f"{preset}, lines {lines}, {count:,} boppers: {1 / cost:,.0f} cycles a second, "
+            f"{count / cost / 1e6:.2f} million updates a second"
+            + (f", {cost / fewer:.1f} times the time of a tenth as many" if fewer else "")
+        )
+    return costs
+
+
+def compare_with_mesa(count: int, our_cost: float) -> None:
+    """Mesa's boids follow Reynolds's three rules within one radius, and leave no trails."""
+    import mesa
+    from mesa.examples.basic.boid_flockers.model import BoidFlockers
+
+    model = BoidFlockers(population_size=count, **sides(count), speed=4, vision=150, separation=20)
+    started, steps = time.process_time(), max(2700 // count, 1)
+    for _ in range(steps):
+        model.step()
+    cost = (time.process_time() - started) / steps
+    print(
+        f"Mesa {mesa.__version__}, whose rules differ, {count:,} boids: "
+        f"{count / cost:,.0f} updates a second; ours are {cost / our_cost:,.0f} times as many"
+    )
+
+
+def measure_memory() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        for number, (side, trail) in enumerate(
+            ((432, 600), (432, 600), (32_000, 600), (32_000, 300_000))
+        ):
+            settings = (f"width={side}", f"height={side}", f"all={{trail={trail}}}")
+            command = [*ALIFELAB, "run", "boppers/fatbirds", "--seed", "1", "--steps", "100000"]
+            command += ["--out", str(number), *(f"--set={setting}" for setting in settings)]
+            cost = run(command, Path(scratch))
+            if number:  # The first run fills the cache.
+                print(f"3D, side {side:,}, {12 * trail:,} trail cells: {cost.megabytes:.0f} MB")
+
+
+def main() -> None:
+    use_one_core()
+    print(machine())
+    for preset, steps in (("start", 200_000), ("fatbirds", 20_000), ("surfin", 10_000)):
+        world = alifelab.load(f"boppers/{preset}", seed=1).step(5000)
+        print(f"boppers/{preset}: {1 / seconds_a_step(world.step, steps):,.0f} cycles a second")
+    costs = time_crowds("boppers/herd", "thin")
+    time_crowds("boppers/herd", "none")
+    time_crowds("boppers/start", "thin")
+    measure_memory()
+    for count in (270, 27_000):
+        compare_with_mesa(count, costs[count])
+
+
+if __name__ == "__main__":
+    main()
