@@ -95,29 +95,25 @@ class Config(Settings):
         1, description="Rates come from: 1 the cell, 2 the parent"
     )
 
-    REVERT_FATAL: Probability = Field(0.0, description="Chance of undoing a lethal mutant")
-    REVERT_DETRIMENTAL: Probability = Field(0.0, description="Chance of undoing a less fit mutant")
-    REVERT_NEUTRAL: Probability = Field(0.0, description="Chance of undoing an equally fit mutant")
-    REVERT_BENEFICIAL: Probability = Field(0.0, description="Chance of undoing a fitter mutant")
+    REVERT_FATAL: Probability = Field(0.0, description="Above 0, undo a lethal mutant")
+    REVERT_DETRIMENTAL: Probability = Field(0.0, description="Above 0, undo a less fit mutant")
+    REVERT_NEUTRAL: Probability = Field(0.0, description="Above 0, undo an equally fit mutant")
+    REVERT_BENEFICIAL: Probability = Field(0.0, description="Above 0, undo a fitter mutant")
     REVERT_TASKLOSS: Probability = Field(
-        0.0, description="Chance of undoing a mutant that only loses tasks"
+        0.0, description="Above 0, undo a mutant that only loses tasks"
     )
-    STERILIZE_FATAL: Probability = Field(0.0, description="Chance of sterilizing a lethal mutant")
+    STERILIZE_FATAL: Probability = Field(0.0, description="Above 0, sterilize a lethal mutant")
     STERILIZE_DETRIMENTAL: Probability = Field(
-        0.0, description="Chance of sterilizing a less fit mutant"
+        0.0, description="Above 0, sterilize a less fit mutant"
     )
     STERILIZE_NEUTRAL: Probability = Field(
-        0.0, description="Chance of sterilizing an equally fit mutant"
+        0.0, description="Above 0, sterilize an equally fit mutant"
     )
-    STERILIZE_BENEFICIAL: Probability = Field(
-        0.0, description="Chance of sterilizing a fitter mutant"
-    )
+    STERILIZE_BENEFICIAL: Probability = Field(0.0, description="Above 0, sterilize a fitter mutant")
     STERILIZE_TASKLOSS: Probability = Field(
-        0.0, description="Chance of sterilizing a mutant that only loses tasks"
+        0.0, description="Above 0, sterilize a mutant that only loses tasks"
     )
-    REVERT_EQUALS: Probability = Field(
-        0.0, description="Chance of undoing a mutant with the last task"
-    )
+    REVERT_EQUALS: Probability = Field(0.0, description="Above 0, undo a mutant with the last task")
     STERILIZE_UNSTABLE: Literal[0, 1, 2] = Field(
         0, description="1 sterilizes mutants that do not breed true, 2 the inviable too"
     )

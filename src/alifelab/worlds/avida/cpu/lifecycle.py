@@ -77,6 +77,11 @@ def start_cpu(cpu: Record, counts: Array, rules: Record, genome_size: int) -> No
     clear_counts(cpu, counts, rules)
     cpu.time_used = cpu.gestation_start = cpu.next_input = cpu.inputs_read = cpu.output = 0
     cpu.fertile = 1
+    # Nothing reads what the cell's last organism left in these, but a checkpoint would hold it.
+    cpu.offspring_start = cpu.offspring_size = cpu.offspring_copied_size = 0
+    for index in range(INPUTS):
+        cpu.recent_inputs[index] = cpu.inputs_at_output[index] = 0
+    cpu.inputs_at_output[INPUTS] = 0
     cpu.size = cpu.remains_end = cpu.reserved = 0
     resize_memory(cpu, rules, genome_size)
     cpu.genome_size = cpu.copied_size = cpu.executed_size = genome_size

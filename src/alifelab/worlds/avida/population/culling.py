@@ -19,9 +19,12 @@ def victims(population: Population, action: KillProb | KillRectangle | SerialTra
         ]
     eligible = cells
     if action.ignore_deads:
-        slots, which = np.unique(population.state.organisms["genotype"][cells], return_inverse=True)
+        # By id, since trials may draw random numbers, and a checkpoint rearranges the slots.
+        slots = population.state.organisms["genotype"][cells]
+        ids = population.genotypes["id"][slots]
+        _, firsts, which = np.unique(ids, return_index=True, return_inverse=True)
         trials = run_trials(
-            population.setup, population.sequences(slots), seed=population.fresh_seed()
+            population.setup, population.sequences(slots[firsts]), seed=population.fresh_seed()
         )
         eligible = cells[trials.results["fitness"][which] != 0]
     return np.setdiff1d(cells, population.generator().permutation(eligible)[: action.size])

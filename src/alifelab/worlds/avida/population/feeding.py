@@ -6,10 +6,14 @@ from alifelab.worlds.avida.environment.resources import MOMENTS, add_amount, ava
 from alifelab.worlds.avida.environment.rewards import NO_RESOURCE, react_later, recall_output
 from alifelab.worlds.avida.population.state import AHEAD, State
 
+_ROUNDING = 1e-4  # of a cycle
+
 
 @inline
 def _moment(clock: Record) -> int:
-    return clock.tick * MOMENTS + int(MOMENTS * min(1 - clock.budget / clock.cycles, 1.0))
+    """Resources flow after each cycle, so the one under way does not count."""
+    finished = max(clock.cycles - 1 - int(clock.budget + _ROUNDING), 0)
+    return clock.tick * MOMENTS + int(MOMENTS * (finished / clock.cycles))
 
 
 @inline

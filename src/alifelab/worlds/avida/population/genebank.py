@@ -82,7 +82,7 @@ def found(
     genotype.name = genotype.update_extinct = NONE
     genotype.update_born = clock.genotype_update
     genotype.living = genotype.children = genotype.total = genotype.gestations = 0
-    genotype.depth = genotype.generation_born = genotype.source = 0
+    genotype.depth = genotype.generation_born = genotype.source = genotype.counted = 0
     genotype.copied_size = genotype.gestation_time = genotype.birth_rate = 0.0
     genotype.merit = genotype.fitness = genotype.max_fitness = 0.0
     genotype.test_fitness = UNTESTED

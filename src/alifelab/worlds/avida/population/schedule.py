@@ -56,9 +56,10 @@ def first_due(agenda: Array) -> int:
 
 
 @inline
-def _slots_passed(time: float, speed: float, cell: int, cells: int) -> float:
-    """Under the exact schedulers, cells take their turns in order."""
-    return np.floor(time * speed - (cell + 0.5) / cells + _ROUNDING)
+def _turn(rules: Record, cell: int) -> float:
+    """Under the exact schedulers cells take turns in order; the constant one leaves 0 till last."""
+    cells = rules.WORLD_X * rules.WORLD_Y
+    return ((cell - (rules.SLICING_METHOD == CONSTANT)) % cells + 0.5) / cells
 
 
 @inline
@@ -69,10 +70,8 @@ def draw_due(clock: Record, rules: Record, organism: Record, cell: int, cycles: 
     if speed == 0:
         return math.inf
     if rules.SLICING_METHOD != PROBABILISTIC:
-        cells = rules.WORLD_X * rules.WORLD_Y
-        return (
-            _slots_passed(clock.now, speed, cell, cells) + cycles + (cell + 0.5) / cells
-        ) / speed
+        turn = _turn(rules, cell)
+        return (np.floor(clock.now * speed - turn + _ROUNDING) + cycles + turn) / speed
     organism.pace_seed = random_bits(clock)
     # An update is an exact number of cycles, so only the rivals' share of them varies.
     spread = math.sqrt(max(1 - speed / clock.total_rate, 0.0))

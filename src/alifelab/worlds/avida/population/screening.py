@@ -1,7 +1,11 @@
-"""Reverting and sterilizing: judging a mutant on the test CPU, and a parent by its record."""
+"""Reverting and sterilizing: judging a mutant on the test CPU, and a parent by its record.
+
+Avida calls these settings probabilities, but takes any value above 0 as 1.
+"""
 
 from alifelab.core.kernels import Array, Record, inline, subroutine, widen
-from alifelab.core.streams import chance, random_bits
+from alifelab.core.streams import random_bits
+from alifelab.worlds.avida.cpu.layout import DIVIDED
 from alifelab.worlds.avida.cpu.lifecycle import base_merit
 from alifelab.worlds.avida.cpu.trial import try_genome
 from alifelab.worlds.avida.population.state import AHEAD, LAST_GESTATION, UNTESTED, State
@@ -30,43 +34,39 @@ def screen_mutant(state: State, cell: int, size: int) -> tuple[bool, bool]:
 
     fitness = bench.result.fitness
     if fitness == 0:
-        chances = rules.REVERT_FATAL, rules.STERILIZE_FATAL
+        verdicts = rules.REVERT_FATAL, rules.STERILIZE_FATAL
     elif fitness < parent.test_fitness * (1 - rules.NEUTRAL_MIN):
-        chances = rules.REVERT_DETRIMENTAL, rules.STERILIZE_DETRIMENTAL
+        verdicts = rules.REVERT_DETRIMENTAL, rules.STERILIZE_DETRIMENTAL
     elif fitness <= parent.test_fitness * (1 + rules.NEUTRAL_MAX):
-        chances = rules.REVERT_NEUTRAL, rules.STERILIZE_NEUTRAL
+        verdicts = rules.REVERT_NEUTRAL, rules.STERILIZE_NEUTRAL
     else:
-        chances = rules.REVERT_BENEFICIAL, rules.STERILIZE_BENEFICIAL
-    revert, sterilize = chance(clock, chances[0]), chance(clock, chances[1])
-    sterilize |= rules.STERILIZE_UNSTABLE > 0 and unstable
-    sterilize |= rules.STERILIZE_UNSTABLE > 1 and not bench.result.viable
+        verdicts = rules.REVERT_BENEFICIAL, rules.STERILIZE_BENEFICIAL
+    revert, sterilize = verdicts[0] > 0, verdicts[1] > 0
+    sterilize |= rules.STERILIZE_UNSTABLE == 1 and unstable
+    if rules.STERILIZE_UNSTABLE == 2 and state.organisms[cell].outcome == DIVIDED:  # Not repro.
+        sterilize |= unstable or not bench.result.viable
     # The test for lost tasks overrules the others.
     loses_tasks = _only_loses_tasks(rules, state.counts[cell, AHEAD], bench.counts[1])
-    if chance(clock, rules.REVERT_TASKLOSS):
+    if rules.REVERT_TASKLOSS:
         revert = loses_tasks
-    elif chance(clock, rules.STERILIZE_TASKLOSS):
+    elif rules.STERILIZE_TASKLOSS:
         sterilize = loses_tasks
-    if chance(clock, rules.REVERT_EQUALS) and rules.task_count:
-        revert |= bench.counts[1, rules.task_count - 1] > 0
+    if rules.REVERT_EQUALS and rules.task_count and bench.counts[1, rules.task_count - 1]:
+        revert = True
+        state.new_tasks[rules.task_count - 1] += rules.counts_new_tasks
     return revert, sterilize
 
 
 @subroutine
 def parent_turns_sterile(state: State, cell: int) -> bool:
     """Compare the gestation that is ending with the one that the organism came from."""
-    clock, rules, cpu = state.clock, state.rules, state.cpus[cell, AHEAD]
+    rules, cpu, counts = state.rules, state.cpus[cell, AHEAD], state.counts[cell]
     inherited = state.organisms[cell].inherited_fitness
     if inherited == UNTESTED:
         return False
+    if rules.STERILIZE_TASKLOSS:
+        return _only_loses_tasks(rules, counts[LAST_GESTATION], counts[AHEAD])
     ratio = base_merit(cpu, rules) * cpu.bonus / cpu.time_used / inherited
     if ratio < 1:
-        sterile = chance(clock, rules.STERILIZE_DETRIMENTAL)
-    else:
-        sterile = chance(
-            clock, rules.STERILIZE_NEUTRAL if ratio == 1 else rules.STERILIZE_BENEFICIAL
-        )
-    if chance(clock, rules.STERILIZE_TASKLOSS):
-        return _only_loses_tasks(
-            rules, state.counts[cell, LAST_GESTATION], state.counts[cell, AHEAD]
-        )
-    return sterile
+        return rules.STERILIZE_DETRIMENTAL > 0
+    return (rules.STERILIZE_NEUTRAL if ratio == 1 else rules.STERILIZE_BENEFICIAL) > 0

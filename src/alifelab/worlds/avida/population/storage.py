@@ -65,6 +65,14 @@ def _sites_in_use(cpus: Array, cells: Array, tapes: Array) -> Array:
     return np.arange(tapes.shape[2], dtype=np.int16) < ends[:, None]
 
 
+def _genomes_alone(population: Population, slots: Array) -> Array:
+    """A block that is used again still ends in letters of an earlier genome; leave those out."""
+    blocks, lengths = population.genome_blocks(slots), population.genotypes["length"][slots]
+    last_blocks = block_addresses(lengths)[1:] // SIZE_CLASS - 1
+    blocks[last_blocks] *= np.arange(SIZE_CLASS) <= (lengths[:, None] - 1) % SIZE_CLASS
+    return blocks
+
+
 def store(population: Population) -> dict[str, Array]:
     state, clock, cells = population.state, population.clock, population.occupied_cells()
     slots = np.flatnonzero(population.genotypes["id"])
@@ -82,7 +90,7 @@ def store(population: Population) -> dict[str, Array]:
         "clock": _without(np.array([clock]), _DERIVED_IN_CLOCK),
         "organisms": _without(organisms, _DERIVED_IN_ORGANISM),
         "genotypes": _without(genotypes, _DERIVED_IN_GENOTYPE),
-        "genomes": population.genome_blocks(slots),
+        "genomes": _genomes_alone(population, slots),
         "cpus": anchors,
         "memory": state.tapes[:, ANCHOR][_sites_in_use(anchors, cells, state.tapes)],
         "counts": state.counts[cells, ANCHOR:],
