@@ -223,6 +223,11 @@ EXACT = {
     "requisites": in_environment(REQUISITES, tasks=11),
     "resources on the test CPU": injected(GLOBAL_FOOD),
     "spatial resources on the test CPU": injected(SPATIAL_FOOD),
+    "a reaction declared before its task": in_environment(
+        f"REACTION Z\nREACTION Y orn process requisite:noreaction=Z\n{REQUISITES}",
+        "REQUIRED_TASK 1 IMMUNITY_REACTION 0 REQUIRED_REACTION 2",
+        11,
+    ),
     "logic tasks": in_environment(rewarding(LOGIC), tasks=len(LOGIC)),
     # Each genome reads inputs, and then builds and puts out the answers to one task.
     "arithmetic": with_files(
@@ -238,6 +243,7 @@ EXACT = {
             "REQUIRED_REACTION 3 IMMUNITY_REACTION 5",
             "REQUIRED_REACTION 6 DIVIDE_FAILURE_RESETS 1",
             "REQUIRE_SINGLE_REACTION 3 REQUIRED_REACTION 8",
+            "REQUIRE_EXACT_COPY 1 REQUIRED_BONUS 3",
         )
     },
     "costs": rewritten("", costing(NAMES, COSTS), {}),
@@ -281,6 +287,7 @@ EXACT = {
         many_gestations("DIVIDE_METHOD 0"),
         {"instset-heads.cfg": instruction_set(costing(NAMES, COSTS))},
     ),
+    "exact copies in a population": many_gestations("REQUIRE_EXACT_COPY 1"),
     **{
         settings: spreading(settings)
         for settings in (

@@ -126,7 +126,8 @@ class Setup(Settings):
     @property
     def tasks(self) -> list[str]:
         """In the order of their numbers. Reactions may share a task."""
-        return list(dict.fromkeys(reaction.task for reaction in self.reactions))
+        defined = sorted(enumerate(self.reactions), key=lambda pair: pair[0] + pair[1].task_offset)
+        return list(dict.fromkeys(reaction.task for _, reaction in defined))
 
     @property
     def counts_instructions(self) -> bool:

@@ -220,7 +220,7 @@ def try_genome(
                 bench.counts[1, column] = bench.counts[0, column] * divided
             if divided:
                 result.merit, result.gest_time, result.fitness = score_gestation(cpu, rules)
-                result.exe_length = cpu.executed_size
+            result.exe_length = cpu.executed_size  # Even a divide that is called off sets it.
         born = sizes[generation + 1]
         for earlier in range((generation + 1) * divided):
             result.viable |= born == sizes[earlier] and same_letters(

@@ -53,6 +53,9 @@ class Requisite(Settings):
 class Reaction(Settings):
     name: Annotated[Name, FIXED]
     task: Annotated[str, FIXED]
+    task_offset: Annotated[int, FIXED] = Field(
+        0, description="Added to its number when tasks are put in order, if it was declared early"
+    )
     active: bool = True
     processes: tuple[Process, ...] = ()
     requisites: tuple[Requisite, ...] = Field((), description="Any one of them must be met")

@@ -108,7 +108,8 @@ class _Environment:
             return
         if old and old.task != words[1]:
             raise AlifelabError(f"giving the reaction {name} another task is not supported")
-        reaction = old or Reaction(name=name, task=words[1])
+        offset = sum(map(bool, self.reactions.values())) - list(self.reactions).index(name)
+        reaction = old or Reaction(name=name, task=words[1], task_offset=offset)
         for part in words[2:]:
             kind, _, rest = part.partition(":")
             if kind.lower() == "process":
