@@ -25,6 +25,7 @@ TABLES = [
     for name in (
         "Variance",
         "Error",
+        "Totals",
         "TasksExe",
         "TasksQual",
         "Reaction",

@@ -17,7 +17,7 @@ ReportName = Literal[
     "average", "variance", "error", "count", "time", "resource", "spatial_resources", "dominant",
     "stats", "tasks", "tasks_exe", "tasks_quality", "new_tasks", "reaction", "instruction",
     "phenotype", "task_grid", "fitness_grid", "genome_grid", "genotype_id_grid", "class_id_grid",
-    "max_resource_grid", "dominant_genotype",
+    "max_resource_grid", "dominant_genotype", "totals",
 ]  # fmt: skip
 
 

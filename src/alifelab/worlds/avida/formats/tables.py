@@ -9,7 +9,9 @@ from alifelab.worlds.avida.formats.lines import Line
 Value = int | float | str
 
 
-def header(title: str | None, stamp: str, labels: Iterable[str], notes: Sequence[str] = ()) -> str:
+def header(
+    title: str | None, stamp: str | None, labels: Iterable[str], notes: Sequence[str] = ()
+) -> str:
     """`stamp` takes the line on which Avida gives the time, so that equal runs give equal files."""
     legend = [f"{number:2}: {label}" for number, label in enumerate(labels, 1)]
     return (

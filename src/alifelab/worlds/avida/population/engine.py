@@ -77,6 +77,7 @@ def _end_update(state: State) -> None:
         clock.now += max(clock.budget, 0.0) / clock.total_rate
     else:
         clock.cycles -= round(clock.budget)
+    clock.total_cycles += clock.cycles
     if state.rules.has_point_mutations or state.rules.has_random_deaths:
         strike(state)
     clock.last_living = clock.living

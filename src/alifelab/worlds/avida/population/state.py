@@ -107,6 +107,7 @@ CLOCK = np.dtype(
         ("deaths", "i8"),
         ("bred_true", "i8"),
         ("total_births", "i8"),
+        ("total_cycles", "i8"),
         # As the latest update ended.
         ("last_update", "i8"),
         ("last_living", "i8"),

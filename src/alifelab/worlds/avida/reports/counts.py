@@ -42,6 +42,19 @@ def _time(view: View) -> Columns:
     ]
 
 
+def _totals(view: View) -> Columns:
+    clock = view.population.clock
+    retired = ("Genotypes", "Threshold", "Species", "Lineages")
+    return [
+        ("Update", clock["update"]),
+        ("Total Instructions Executed", clock["total_cycles"]),
+        ("Instructions Executed This Update", clock["cycles"]),
+        ("Total Organisms", clock["total_births"]),
+        *((f"(deprecated) Total {name}", 0) for name in retired),
+    ]
+
+
+TOTALS = Table(None, _totals, stamped=False)
 COUNT = Table("Avida count data", _count)
 TIME = Table("Avida time data", _time)
 RESOURCE = Table(

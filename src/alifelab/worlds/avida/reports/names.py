@@ -24,6 +24,7 @@ NAMES: dict[ReportName, Names] = {
     "variance": Names("PrintVarianceData", "variance.dat"),
     "error": Names("PrintErrorData", "error.dat"),
     "count": Names("PrintCountData", "count.dat"),
+    "totals": Names("PrintTotalsData", "totals.dat"),
     "time": Names("PrintTimeData", "time.dat"),
     "resource": Names("PrintResourceData", "resource.dat"),
     "spatial_resources": Names("PrintSpatialResources", "resources.dat"),

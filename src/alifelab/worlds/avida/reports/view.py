@@ -34,3 +34,4 @@ class Table(NamedTuple):
     title: str | None  # Without one, Avida's header begins with its time stamp.
     columns: Callable[[View], Columns]  # Empty when there is nothing to report.
     notes: tuple[str, ...] = ()
+    stamped: bool = True

@@ -18,6 +18,7 @@ _TABLES: dict[ReportName, Table] = {
     "variance": averages.VARIANCE,
     "error": averages.ERROR,
     "count": counts.COUNT,
+    "totals": counts.TOTALS,
     "time": counts.TIME,
     "resource": counts.RESOURCE,
     "dominant": genotypes.DOMINANT,
@@ -79,7 +80,7 @@ def write_report(action: Print, view: View, data: OutputFolder, stamp: str) -> N
         data.append(name, _SPATIAL_HEADER, "".join(rows))
     elif columns := (table := _TABLES[action.report]).columns(view):
         labels, values = zip(*columns, strict=True)
-        heading = header(table.title, stamp, labels, table.notes)
+        heading = header(table.title, stamp if table.stamped else None, labels, table.notes)
         data.append(name, heading, row(values))
     if action.report == "resource" and action.maps:
         for resource, amounts in grids.spatial_resources(population):
