@@ -19,6 +19,7 @@ import platformdirs
 from numba.core import event
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaExperimentalFeatureWarning
 
 from alifelab.core.errors import log
@@ -74,8 +75,10 @@ def kernel(function: Function) -> Function:
     """Compile, on first use, a function that Python calls, and cache it on disk."""
 
     @functools.cache
+    @global_compiler_lock  # type: ignore[untyped-decorator]
     def compiled() -> Any:
         # Numba notices edits only in a function's own file, so each version gets its own folder.
+        # The lock keeps other threads from seeing that folder as the user's choice.
         chosen = numba.config.CACHE_DIR
         root = Path(chosen or platformdirs.user_cache_dir("alifelab"))
         numba.config.CACHE_DIR = str(root / _fingerprint(function))
