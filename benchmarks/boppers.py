@@ -14,14 +14,14 @@ import alifelab
 WIDTH, HEIGHT, BOPPERS = 648, 432, 27  # The book's screen, and the most that it held.
 
 
-def seconds_a_step(step, steps: int) -> float:
-    """The middle one of five spells."""
-    spells = []
-    for _ in range(5):
+def seconds_a_step(step, steps: int, spells: int = 5) -> float:
+    """The middle one of some spells."""
+    times = []
+    for _ in range(spells):
         started = time.process_time()
         step(steps)
-        spells.append(time.process_time() - started)
-    return sorted(spells)[2] / steps
+        times.append(time.process_time() - started)
+    return sorted(times)[spells // 2] / steps
 
 
 def sides(count: int) -> dict[str, int]:
@@ -30,25 +30,26 @@ def sides(count: int) -> dict[str, int]:
     return {"width": round(WIDTH * scale), "height": round(HEIGHT * scale)}
 
 
-def crowd(preset: str, count: int, lines: str) -> float:
-    """Seconds a cycle, once flocks have formed, trail buffers are full and all have bred."""
-    colony = {
-        "population": count // 3,
-        "trail": 250,
-        "lines": lines,
-        "speed": 1,
-        "breed_every": 250,
-    }
-    world = alifelab.load(preset, sides(count), all=colony, seed=1).step(300)
-    return seconds_a_step(world.step, max(500_000 // count, 40))
+def crowd(preset: str, count: int) -> float:
+    """Seconds a cycle, over cycles 300 to 550: flocks have formed, and one breeding is included.
+
+    Small worlds vary with their genes, so many are run. They are timed beneath `step`, whose
+    fixed cost would flatter the ratios.
+    """
+    colony = {"population": count // 3, "trail": 250, "speed": 1}
+    seconds, worlds = 0.0, max(5400 // count, 1)
+    for seed in range(worlds):
+        world = alifelab.load(preset, sides(count), all=colony | {"breed_every": 250}, seed=seed)
+        seconds += seconds_a_step(world.step(300)._advance, 250, spells=1)
+    return seconds / worlds
 
 
-def time_crowds(preset: str, lines: str) -> dict[int, float]:
-    costs = {count: crowd(preset, count, lines) for count in (27, 270, 2700, 27_000)}
+def time_crowds(preset: str) -> dict[int, float]:
+    costs = {count: crowd(preset, count) for count in (27, 270, 2700, 27_000)}
     for count, cost in costs.items():
         fewer = costs.get(count // 10)
         print(
-            f"{preset}, lines {lines}, {count:,} boppers: {1 / cost:,.0f} cycles a second, "
+            f"{preset}, {count:,} boppers: {1 / cost:,.0f} cycles a second, "
             f"{count / cost / 1e6:.2f} million updates a second"
             + (f", {cost / fewer:.1f} times the time of a tenth as many" if fewer else "")
         )
@@ -87,13 +88,12 @@ def measure_memory() -> None:
 def main() -> None:
     use_one_core()
     print(machine())
+    measure_memory()  # First, because a child process starts with its parent's peak.
     for preset, steps in (("start", 200_000), ("fatbirds", 20_000), ("surfin", 10_000)):
         world = alifelab.load(f"boppers/{preset}", seed=1).step(5000)
         print(f"boppers/{preset}: {1 / seconds_a_step(world.step, steps):,.0f} cycles a second")
-    costs = time_crowds("boppers/herd", "thin")
-    time_crowds("boppers/herd", "none")
-    time_crowds("boppers/start", "thin")
-    measure_memory()
+    costs = time_crowds("boppers/herd")
+    time_crowds("boppers/start")
     for count in (270, 27_000):
         compare_with_mesa(count, costs[count])
 

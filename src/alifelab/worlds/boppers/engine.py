@@ -4,14 +4,13 @@ from alifelab.core.kernels import Array, Record, inline, kernel, subroutine, wid
 from alifelab.worlds.automata.byte_step import step_rows
 from alifelab.worlds.boppers.breeding import breed_by_hit, breed_colony, shuffle
 from alifelab.worlds.boppers.ground import between, erase_oldest, renew_patches
-from alifelab.worlds.boppers.motion import move
-from alifelab.worlds.boppers.neighbours import find_hits, sort_into_bins, survey
+from alifelab.worlds.boppers.motion import foresee_move, move
+from alifelab.worlds.boppers.neighbours import find_hits, foresee_search, sort_into_bins, survey
 from alifelab.worlds.boppers.settings import MAX_TRAIL_CELLS
 from alifelab.worlds.boppers.state import TURMITE, Brains, Ground, Index
 from alifelab.worlds.boppers.trails import (
     draw_all_shapes,
-    draw_dots,
-    draw_heads,
+    draw_dots_and_heads,
     eat_and_read,
     foresee_head,
 )
@@ -62,6 +61,7 @@ def _settle_hits(
     """Return whether the index still holds, which it may not after recruitment."""
     sort_into_bins(land, boppers, index)
     for me, bopper in enumerate(boppers):
+        foresee_search(land, boppers, me, index)
         find_hits(land, colonies[bopper.colony], bopper, me, index)
     breeding = 0
     for colony in colonies:
@@ -102,18 +102,19 @@ def advance(
                 sort_into_bins(land, boppers, index)
             for me, bopper in enumerate(boppers):
                 if bopper.bopper_type != TURMITE:
+                    foresee_search(land, boppers, me, index)
                     survey(land, bopper, me, index)
         for me in range(len(boppers)):
+            foresee_move(boppers, brains, me)
             move(ground, boppers, brains, me)
         for me, bopper in enumerate(boppers):
-            foresee_head(ground, boppers, me, False)
+            foresee_head(ground, boppers, me)
             eat_and_read(ground, bopper)
         for which, colony in enumerate(colonies):
             while colony.marks > colony.trail * colony.population:
                 erase_oldest(ground, which)
         draw_all_shapes(ground, boppers, order)
-        draw_dots(ground, boppers)
-        indexed = draw_heads(ground, boppers) or watching
+        indexed = draw_dots_and_heads(ground, boppers) or watching
         if indexed:
             indexed = _settle_hits(land, colonies, boppers, brains, order, index, room)
         for bopper in boppers:

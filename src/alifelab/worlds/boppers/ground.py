@@ -12,6 +12,7 @@ from alifelab.worlds.boppers.state import (
     FOOD_CELL,
     FURNITURE,
     HEAD,
+    LEAD,
     STRONG,
     TRAILS,
     WALL_CELL,
@@ -178,7 +179,7 @@ def erase_oldest(ground: Ground, colony: int) -> None:
     place = ground.buffers[colony, record.oldest]
     record.oldest = record.oldest + 1 & ground.buffers.shape[1] - 1
     record.marks -= 1
-    foresee(ground, ground.buffers[colony, record.oldest + 12 & ground.buffers.shape[1] - 1])
+    foresee(ground, ground.buffers[colony, record.oldest + 4 * LEAD & ground.buffers.shape[1] - 1])
     cell = peek(ground, place)
     if not cell & FURNITURE:
         cell &= ~(STRONG << 2 * colony)

@@ -10,10 +10,13 @@ from alifelab.worlds.boppers.neighbours import set_unit
 from alifelab.worlds.boppers.state import (
     BEAVER,
     BLANK,
+    BOID,
     COLOUR,
+    CROWD,
     DOG,
     EAT_WALL,
     FOOD,
+    LEAD,
     NEUTRAL,
     OWL,
     POISON,
@@ -139,6 +142,17 @@ def _decide(
 
 
 @inline
+def foresee_move(boppers: Array, brains: Brains, me: int) -> None:
+    if len(boppers) > CROWD and me + LEAD < len(boppers):
+        coming, rules = boppers[me + LEAD], brains.rules
+        prefetch(boppers, widen(coming.near[0]))
+        prefetch(boppers, widen(coming.near[1]))
+        if coming.bopper_type != BOID:
+            prefetch(rules, ((me + LEAD) * rules.shape[1] + coming.state) * rules.shape[2])
+            prefetch(brains.turns, (me + LEAD) * brains.turns.shape[1])
+
+
+@inline
 def move(ground: Ground, boppers: Array, brains: Brains, me: int) -> None:
     land, bopper = ground.land, boppers[me]
     colony, kind = ground.colonies[bopper.colony], bopper.bopper_type
@@ -158,8 +172,6 @@ def move(ground: Ground, boppers: Array, brains: Brains, me: int) -> None:
         _fly(land, colony, boppers, bopper)
     else:
         _crawl(ground, bopper, brains, me)
-    # The rules of its next state will be wanted in the next cycle.
-    prefetch(brains.rules, (me * brains.rules.shape[1] + bopper.state) * brains.rules.shape[2])
     if kind == OWL:
         bopper.state = brains.rules[me, bopper.state, code].state
         express_flight(bopper, brains.genomes[me])

@@ -8,8 +8,9 @@ import math
 import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, subroutine, widen
+from alifelab.core.machine import prefetch
 from alifelab.worlds.boppers.ground import shortest, unpack
-from alifelab.worlds.boppers.state import EAT_HEAD, SPOT, Index
+from alifelab.worlds.boppers.state import CROWD, EAT_HEAD, LEAD, SPOT, Index
 
 BOPPERS_PER_SQUARE = 2.5
 SLICES = 4  # Of a square, across. A row of bins is read in one go, so narrow bins cost little.
@@ -134,6 +135,17 @@ def _in_view(heading: float, cosine: float, reach: int) -> Span:
     back = 1.0 if -heading >= cosine else max(sines - heading * cosine, 0.0)
     forth = 1.0 if heading >= cosine else max(sines + heading * cosine, 0.0)
     return int((back + 0.01) * reach + 1), int((forth + 0.01) * reach + 1)
+
+
+@inline
+def foresee_search(land: Record, boppers: Array, me: int, index: Index) -> None:
+    """Ask for the bins above, at and below a bopper's, and later for the spots that they name."""
+    if len(boppers) > CROWD and me + LEAD < len(boppers):
+        for row in range(-1, 2):
+            prefetch(index.starts, boppers[me + LEAD].bin + row * land.bins[0])
+            number = boppers[me + LEAD // 2].bin + row * land.bins[0]
+            if 0 <= number < len(index.starts):
+                prefetch(index.spots, widen(index.starts[number]))
 
 
 @subroutine

@@ -23,6 +23,8 @@ ZAP_GENES, ZAP_TYPE, ZAP_LINES, ZAP_SPEED, ZAP_NODES, ZAP_WINDROSE, ZAP_IQ = (
 )
 MAX_IQ, MAX_SPEED = 128, 16
 STATE_BYTES, FLIGHT_BYTES = 24, 18
+# More boppers than a crowd outgrow the cache, so memory is asked for some boppers ahead.
+CROWD, LEAD = 100, 8
 
 # What a bopper reads. Jabber and wocky are the colonies before and after its own.
 READINGS = ("blank", "self", "jabber", "wocky", "food", "poison", "wall", "other")
@@ -72,11 +74,12 @@ BOPPER = np.dtype(
         *((name, "u1") for name in ("colony", *ENZYMES, "reading")),
         *((name, "u1") for name in ("strong", "was_strong")),  # Which shade it writes.
         *((name, "u1") for name in ("state", "turboid_state", "direction", *FLIGHT)),
+        ("old_tangent", "f4", 3),  # A neighbour needs this, `old` and `colony`.
         *((name, "i8") for name in ("place", "older", "start", "goal", "score")),
         ("idle", "?"),  # It has not yet gone far from `start`.
         ("held", "?"),  # It is being dragged to `goal`.
         *((name, "?") for name in ("fed", "flew", "bumped", "recruited")),
-        *((name, "f4", 3) for name in ("tangent", "old_tangent", "to_centroid")),
+        *((name, "f4", 3) for name in ("tangent", "to_centroid")),
         ("remainder", "f4", 3),  # The part of a cell that flight has yet to move.
         *((name, "f4") for name in ("pace", *WEIGHTS, "acceleration", "vision_cosine")),
         ("near", "i4", 2),  # The two nearest visible boppers, or -1.

@@ -17,11 +17,13 @@ from alifelab.worlds.boppers.ground import (
 from alifelab.worlds.boppers.state import (
     BLANK,
     BODY_TRAIL,
+    CROWD,
     EAT_WALL,
     FAINT,
     HEAD,
     HEADING_SHIFT,
     ICON_SHIFT,
+    LEAD,
     MEAL_OF,
     READING_OF,
     STRONG,
@@ -30,9 +32,6 @@ from alifelab.worlds.boppers.state import (
     WALL,
     Ground,
 )
-
-CROWD = 100  # More boppers than this outgrow the cache, so their memory is asked for early:
-LEAD = 4  # this many boppers ahead.
 
 
 @inline
@@ -46,10 +45,11 @@ def _style(bopper: Record) -> int:
 
 
 @inline
-def foresee_head(ground: Ground, boppers: Array, me: int, old: bool) -> None:
-    if len(boppers) > CROWD and me + 3 * LEAD < len(boppers):
-        coming = boppers[me + 3 * LEAD]
-        foresee(ground, coming.old if old else coming.place)
+def foresee_head(ground: Ground, boppers: Array, me: int) -> None:
+    if len(boppers) > CROWD and me + 4 * LEAD < len(boppers):
+        coming = boppers[me + 4 * LEAD]
+        foresee(ground, coming.old)
+        foresee(ground, coming.place)
 
 
 @inline
@@ -127,25 +127,21 @@ def _icon(bopper: Record) -> int:
 
 
 @inline
-def draw_dots(ground: Ground, boppers: Array) -> None:
-    """All erasing comes before all marking, so that the order of the boppers cannot matter."""
+def draw_dots_and_heads(ground: Ground, boppers: Array) -> bool:
+    """Return whether two heads share a cell.
+
+    All erasing comes before all marking, so that the order of the boppers cannot matter.
+    """
     for me, bopper in enumerate(boppers):
-        foresee_head(ground, boppers, me, True)
+        foresee_head(ground, boppers, me)
         poke(ground, bopper.old, _without_own_shade(ground, bopper, bopper.old) & ~HEAD)
+    shared = 0
     for me, bopper in enumerate(boppers):
-        foresee_head(ground, boppers, me, True)
+        foresee_head(ground, boppers, me)
         cell = peek(ground, bopper.old) | _ink(bopper, bopper.strong) | _style(bopper)
         if bopper.body == BODY_TRAIL and not cell & TRAILS & ~_ink(bopper, 1):
             cell = cell & (1 << ICON_SHIFT) - 1 | _icon(bopper)
         poke(ground, bopper.old, cell)
-
-
-@inline
-def draw_heads(ground: Ground, boppers: Array) -> bool:
-    """Return whether two heads share a cell."""
-    shared = 0
-    for me, bopper in enumerate(boppers):
-        foresee_head(ground, boppers, me, False)
         cell = peek(ground, bopper.place)
         shared |= cell & HEAD
         poke(ground, bopper.place, cell | HEAD)
