@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -10,13 +11,15 @@ from alifelab.core.errors import AlifelabError, log
 from alifelab.core.output import OutputFolder
 from alifelab.core.run import Plan, Recipe, Run, exclusive
 from alifelab.core.world import choose_seed
-from alifelab.worlds.avida.analysis.script import Analysis
 from alifelab.worlds.avida.formats.config_file import default_config_text
 from alifelab.worlds.avida.formats.folder import STOCK, config_in, read_experiment, read_setup
 from alifelab.worlds.avida.formats.genesis import recognise
 from alifelab.worlds.avida.formats.lines import Folder, collecting_faults
 from alifelab.worlds.avida.setup import Setup
 from alifelab.worlds.avida.world import AvidaWorld
+
+if TYPE_CHECKING:
+    from alifelab.worlds.avida.analysis.script import Analysis
 
 CONFIG = "avida.cfg"
 _MOST_LISTED = 8
@@ -50,14 +53,20 @@ def _open(
     return folder, read_setup(folder, config, overrides)
 
 
+def _analysis(setup: Setup, seed: int, folder: Folder) -> "Analysis":
+    from alifelab.worlds.avida.analysis.script import Analysis  # A tenth of the start-up time.
+
+    data = OutputFolder(Path(setup.config.DATA_DIR))
+    return Analysis(setup, seed, folder, data, allow_system=True)
+
+
 def check(config: str | None, overrides: Mapping[str, str], definitions: Mapping[str, str]) -> None:
     """Report every fault in the folder, and run nothing."""
     with collecting_faults() as faults:
         folder, setup = _open(config, overrides, definitions)
         analyzing = setup.config.ANALYZE_MODE
         if analyzing or folder.find(setup.config.ANALYZE_FILE).exists():
-            data = OutputFolder(Path(setup.config.DATA_DIR))
-            Analysis(setup, 0, folder, data, allow_system=True).check()
+            _analysis(setup, 0, folder).check()
         if not analyzing:
             read_experiment(folder, setup)
     print(*dict.fromkeys(faults) or ["Everything in this folder is supported."], sep="\n")
@@ -70,10 +79,9 @@ def run(config: str | None, overrides: Mapping[str, str], definitions: Mapping[s
     seed = choose_seed(setup.config.RANDOM_SEED if setup.config.RANDOM_SEED >= 0 else None)
     data_folder, verbosity = Path(setup.config.DATA_DIR), setup.config.VERBOSITY
     if setup.config.ANALYZE_MODE:
-        data = OutputFolder(data_folder)
-        Analysis(setup, seed, folder, data, allow_system=True).run()
-        if verbosity and data.written:
-            names = sorted(data.written)
+        analysis = _analysis(setup, seed, folder)
+        analysis.run()
+        if verbosity and (names := sorted(analysis.data.written)):
             listing = ", ".join(names) if len(names) <= _MOST_LISTED else f"{len(names)} files"
             print(f"Wrote {listing} in {data_folder}")
         return

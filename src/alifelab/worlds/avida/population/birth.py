@@ -23,7 +23,7 @@ from alifelab.worlds.avida.population.genebank import (
     record_gestation,
     remove_organism,
 )
-from alifelab.worlds.avida.population.life import count_new_tasks, die, move_in
+from alifelab.worlds.avida.population.life import count_new_tasks, die, move_in, prefetch_cell
 from alifelab.worlds.avida.population.placement import choose_cell, face_parent
 from alifelab.worlds.avida.population.replay import settle
 from alifelab.worlds.avida.population.schedule import set_merit
@@ -144,6 +144,7 @@ def give_birth(state: State, cell: int, size: int) -> bool:
     if target == NONE:
         remove_organism(clock, rules, bank, genotype)
         return True
+    prefetch_cell(state, target)
     if rules.counts_new_tasks:
         settle(state, target)
     child, child_cpu = state.organisms[target], state.cpus[target, AHEAD]

@@ -17,7 +17,7 @@ from alifelab.worlds.avida.population.birth import STERILIZED, conceive, give_bi
 from alifelab.worlds.avida.population.feeding import feed
 from alifelab.worlds.avida.population.genebank import has_room
 from alifelab.worlds.avida.population.hazards import strike
-from alifelab.worlds.avida.population.life import die, prefetch_cell
+from alifelab.worlds.avida.population.life import die, prefetch_cell, prefetch_genotype
 from alifelab.worlds.avida.population.replay import await_stretch, copy_cpu
 from alifelab.worlds.avida.population.schedule import (
     draw_due,
@@ -122,6 +122,7 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
                     + state.cpus[cell, AHEAD].time_used
                     - state.cpus[cell, ANCHOR].time_used
                 )
+            prefetch_genotype(state, first_due(agenda))
             state.organisms[cell].waiting = 0
             clock.waiting -= 1
             continue

@@ -30,6 +30,13 @@ def prefetch_cell(state: State, cell: int) -> None:
 
 
 @inline
+def prefetch_genotype(state: State, cell: int) -> None:
+    genotypes = state.genebank.genotypes
+    for offset in range(0, genotypes.strides[0] + CACHE_LINE, CACHE_LINE):
+        prefetch(genotypes, widen(state.organisms[cell].genotype), offset)
+
+
+@inline
 def count_new_tasks(state: State, cell: int) -> None:
     """Add up a gestation that is over. The organism must have been settled."""
     if state.rules.counts_new_tasks:

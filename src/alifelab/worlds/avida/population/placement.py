@@ -59,12 +59,13 @@ def _claim(clock: Record, rules: Record, organism: Record) -> float:
 @inline
 def _choose_around(state: State, centre: int, centre_too: bool) -> int:
     """Return NONE if no cell will do."""
+    all_alike = _at_random(state.rules) and state.clock.living == len(state.organisms)
     # The candidates' directions, four bits each; the one past the compass is the centre.
     strongest, candidates, count = 0.0, 0, 0
     for direction in range(len(COMPASS) + centre_too):
         cell = widen(state.neighbours[centre, direction]) if direction < len(COMPASS) else centre
         if cell != NONE:
-            claim = _claim(state.clock, state.rules, state.organisms[cell])
+            claim = 0.0 if all_alike else _claim(state.clock, state.rules, state.organisms[cell])
             if claim > strongest:
                 strongest, candidates, count = claim, 0, 0
             if claim == strongest:
