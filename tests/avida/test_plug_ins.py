@@ -59,3 +59,14 @@ def test_an_instruction_senses_what_an_action_schedules_and_a_task_is_rewarded(f
 def test_faults_in_a_plug_in_are_named(folder, alifelab, old, new, message):
     (folder / "mine.py").write_text((EXAMPLES + MORE).replace(old, new))
     assert re.search(message, alifelab("avida", "--plugin", "mine.py", status=1))
+
+
+def test_a_file_that_a_plug_in_leaves_open_is_written_out(tmp_path, alifelab):
+    make_folder(tmp_path, f"i InjectSequence {ANCESTOR}\nu 1 Note\nu 2 Exit")
+    (tmp_path / "mine.py").write_text(
+        "from alifelab.avida import action\n"
+        "notes = open('notes.txt', 'w')\n"
+        "action('Note')(lambda world: notes.write('kept'))\n"
+    )
+    alifelab("avida", "--plugin", "mine.py")
+    assert (tmp_path / "notes.txt").read_text() == "kept"

@@ -1,5 +1,7 @@
 """The `alifelab` command. Commands import their work lazily, so that --help is quick."""
 
+import atexit
+import gc
 import logging
 import sys
 from pathlib import Path
@@ -37,6 +39,7 @@ def _load_plug_ins(paths: list[Path] | None) -> None:
         from alifelab.worlds.avida.plug_ins import load_plug_in
 
         load_plug_in(path)
+        atexit.unregister(gc.freeze)  # A plug-in's objects may need their finalizers.
 
 
 PlugIns = Annotated[
@@ -234,6 +237,9 @@ class _Notices(logging.Handler):
 
 
 def main() -> None:
+    # Collecting the libraries' objects, above all at exit, would take a fifth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     log.addHandler(_Notices())
     log.setLevel(logging.INFO)
     try:

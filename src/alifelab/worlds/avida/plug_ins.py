@@ -1,5 +1,7 @@
 """A user's own instructions, tasks and actions. Nothing is loaded unless the user names it."""
 
+import atexit
+import io
 import runpy
 import traceback
 from collections.abc import Callable
@@ -127,9 +129,17 @@ def load_plug_in(path: str | PathLike[str]) -> None:
     if not Path(path).is_file():
         raise AlifelabError(f"there is no plug-in file {path}")
     try:
-        runpy.run_path(str(path))
+        names = runpy.run_path(str(path))
     except Exception as error:
         raise failure_in(str(path), error) from None
+    atexit.register(_flush_files, names)
+
+
+def _flush_files(names: dict[str, Any]) -> None:
+    """Python's own tidying at exit can lose what a plug-in wrote to a file that it left open."""
+    for value in names.values():
+        if isinstance(value, io.IOBase) and not value.closed:
+            value.flush()
 
 
 def failure_in(file: str, error: Exception) -> AlifelabError:
