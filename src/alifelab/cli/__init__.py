@@ -101,12 +101,10 @@ def avida(
     command(config, overrides | dict(settings or []), dict(definitions or []))
 
 
-World = Annotated[
-    str,
-    typer.Argument(
-        metavar="WORLD", help="A preset, a TOML file, an Avida folder, or a pattern or program."
-    ),
-]
+_WORLD = typer.Argument(
+    metavar="WORLD", help="A preset, a TOML file, an Avida folder, or a pattern or program."
+)
+World = Annotated[str, _WORLD]
 Changes = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting.")
 ]
@@ -227,6 +225,27 @@ def plot(
         raise AlifelabError(f"{out} should end in .png, .svg or .pdf")
     plot_curves(read_stats(folder / STATS, columns or []), str(folder)).savefig(out, dpi=110)
     print(f"Wrote {out}")
+
+
+@app.command()
+def lab(
+    world: Annotated[str | None, _WORLD] = None,
+    port: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, max=65535, help="[default: 8642, or any that is free]"),
+    ] = None,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Only show the address.")
+    ] = False,
+    freezer: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where the lab keeps what you save.")
+    ] = None,
+    plug_ins: PlugIns = None,
+) -> None:
+    """Open the lab in the browser."""
+    from alifelab.lab.server import serve
+
+    serve(world, port, freezer, open_browser=not no_browser)
 
 
 class _Notices(logging.Handler):
