@@ -35,7 +35,7 @@ def run(
     recipe = find_recipe(source, changes)
     recipe = recipe._replace(seed=choose_seed(recipe.seed if seed is None else seed))
     plan = validated(Plan, plan_options)
-    recipe.world_type.check_colouring(plan.colouring)
+    recipe.world_type.check_colouring(plan.colouring, recipe.settings)
     numbered = (Path("runs", f"{_short_name(source)}-{number}") for number in itertools.count(1))
     folder = folder or next(choice for choice in numbered if not choice.exists())
     with exclusive(folder):

@@ -10,14 +10,17 @@ from typing import Any, Self
 BURST_SECONDS = 0.1
 
 
-def bursts() -> Iterator[int]:
+def bursts(steps: int = 1) -> Iterator[int]:
     """Yield numbers of steps, adjusted so that the work on each takes about BURST_SECONDS."""
-    steps = 1
     while True:
         started = time.perf_counter()
         yield steps
-        seconds = max(time.perf_counter() - started, 1e-9)
-        steps = max(1, min(2 * steps, int(steps * BURST_SECONDS / seconds), 1 << 40))
+        steps = next_burst(steps, time.perf_counter() - started, BURST_SECONDS)
+
+
+def next_burst(steps: int, seconds_taken: float, seconds_wanted: float) -> int:
+    fitting = int(steps * seconds_wanted / max(seconds_taken, 1e-9))
+    return max(1, min(2 * steps, fitting, 1 << 40))
 
 
 class StopRequest:

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,27 @@ DISPLAY_SIDE = 720  # Smaller pictures are enlarged towards this many pixels.
 
 BACKGROUND = "#101218"
 HEAT = ("#2b1b6b", "#2a6fbb", "#22b8a5", "#9be04a", "#fff3a0")  # Dark to light.
+
+
+class Indexed(NamedTuple):
+    """A picture with a byte to a pixel, which is quicker to make and to send."""
+
+    pixels: Array  # uint8[height, width]
+    palette: Array  # uint8[colours, 3]
+
+
+class Legend(NamedTuple):
+    """What a picture's colours mean: named ones, and a scale from its first label to its last."""
+
+    caption: str
+    named: Sequence[tuple[str, Array]] = ()
+    scale: Array | None = None  # uint8[colours, 3]
+    ends: tuple[str, str] = ("", "")
+
+
+def scale_legend(caption: str, low: float, high: float, colours: Array | None = None) -> Legend:
+    colours = palette(*HEAT) if colours is None else colours
+    return Legend(caption, scale=colours, ends=(f"{low:.4g}", f"{high:.4g}"))
 
 
 def palette(*colours: str) -> Array:

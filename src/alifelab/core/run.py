@@ -94,7 +94,7 @@ class Run:
     def __init__(self, world: World[Any], output: OutputFolder, plan: Plan) -> None:
         self.world, self.output, self.plan = world, output, plan
         world.follows_plan = plan.steps is None
-        world.check_colouring(plan.colouring)
+        world.check_colouring(plan.colouring, world.settings)
         present = world.row()
         self._types = [type(value) for value in present.values()]
         rows = world.recorded_rows()

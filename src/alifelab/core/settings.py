@@ -68,6 +68,12 @@ def changed(settings: Model, changes: Mapping[str, Any]) -> Model:
     return validated(type(settings), values)
 
 
+def flattened(settings: Settings) -> dict[str, Any]:
+    """Every value, tables included, by its dotted path."""
+    places = _places(settings.model_dump(mode="json"), "")
+    return {path: holder[index] for path, (holder, index) in places}
+
+
 def _places(holder: Any, prefix: str) -> Iterator[tuple[str, tuple[Any, Any]]]:
     for index, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
         yield f"{prefix}{index}", (holder, index)

@@ -13,7 +13,7 @@ from array import array
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from alifelab.core.errors import AlifelabError, hint
 from alifelab.core.kernels import Array
 from alifelab.core.output import OutputFolder
 from alifelab.core.pacing import StopRequest, bursts
-from alifelab.core.pictures import to_png
+from alifelab.core.pictures import Indexed, Legend, to_png
 from alifelab.core.settings import WorldSettings, changed, check_only_live_changes
 
 if TYPE_CHECKING:
@@ -30,6 +30,14 @@ if TYPE_CHECKING:
 
 S = TypeVar("S", bound=WorldSettings)
 Row = dict[str, int | float]
+
+
+class Snapshot(NamedTuple):
+    """A world at one moment, without its history."""
+
+    settings: Any
+    steps: int
+    arrays: dict[str, Array]
 
 
 def choose_seed(seed: int | None) -> int:
@@ -62,7 +70,7 @@ class World(ABC, Generic[S]):
     ) -> None:
         """`saved` is a checkpoint's steps and arrays. `output` takes any files of its own."""
         self.settings, self.seed, self.output = settings, choose_seed(seed), output
-        self.steps = 0
+        self.steps, self._burst = 0, 1
         self.follows_plan = False  # Whether to end where the world's own settings say to.
         if saved:
             self.steps, arrays = saved
@@ -87,8 +95,12 @@ class World(ABC, Generic[S]):
         """Always the same names, each always a Python int or always a float."""
 
     @abstractmethod
-    def _draw(self, colouring: str) -> Array:
-        """Return uint8[height, width, 3]."""
+    def _draw(self, colouring: str) -> Array | Indexed:
+        """An array is uint8[height, width, 3]."""
+
+    @abstractmethod
+    def _legend(self, colouring: str) -> Legend:
+        """Say what the picture's colours mean now."""
 
     @abstractmethod
     def _describe(self, x: int, y: int) -> dict[str, Any] | None:
@@ -128,7 +140,8 @@ class World(ABC, Generic[S]):
         target = self.steps + _count(steps, "steps")
         every = self.settings.stats_every
         with StopRequest() as stop:
-            for burst in bursts():
+            for burst in bursts(self._burst):
+                self._burst = burst
                 until = min(self.steps + burst, target)
                 while self.steps < until and not self.ended:
                     taken = self._advance(min(until - self.steps, every - self.steps % every))
@@ -149,6 +162,18 @@ class World(ABC, Generic[S]):
         """The rows at every `stats_every` steps, from row `start` on: float64[rows, columns]."""
         return np.array(self._rows[start * self._width :]).reshape(-1, self._width)
 
+    def sampled_rows(self, most: int) -> Array:
+        """Evenly spaced ones among the recorded rows."""
+        rows = np.frombuffer(self._rows).reshape(-1, self._width)
+        return rows[:: -(-len(rows) // most)].copy()
+
+    def limit_history(self, most: int) -> None:
+        """Double `stats_every`, and forget the rows in between, until at most `most` are left."""
+        while len(self._rows) > most * self._width:
+            rows, every = self.recorded_rows(), 2 * self.settings.stats_every
+            self._rows = array("d", rows[rows[:, 0] % every == 0].tobytes())
+            self.set(stats_every=every)
+
     def statistics(self) -> "polars.DataFrame":
         """The present statistics, as a table of one row."""
         import polars
@@ -166,14 +191,27 @@ class World(ABC, Generic[S]):
 
     def picture(self, colouring: str | None = None) -> Array:
         """Return RGB as uint8[height, width, 3]."""
-        return self._draw(self.check_colouring(colouring))
+        drawn = self.drawing(colouring)
+        return drawn.palette.take(drawn.pixels, axis=0) if isinstance(drawn, Indexed) else drawn
+
+    def drawing(self, colouring: str | None = None) -> Array | Indexed:
+        """The picture, in whichever form the world makes it."""
+        return self._draw(self.check_colouring(colouring, self.settings))
+
+    def legend(self, colouring: str | None = None) -> Legend:
+        return self._legend(self.check_colouring(colouring, self.settings))
 
     @classmethod
-    def check_colouring(cls, name: str | None) -> str:
-        if name is not None and name not in cls.colourings:
+    def colourings_for(cls, settings: S) -> tuple[str, ...]:
+        """`colourings`, and any that these settings add."""
+        return cls.colourings
+
+    @classmethod
+    def check_colouring(cls, name: str | None, settings: S) -> str:
+        if name is not None and name not in (known := cls.colourings_for(settings)):
             raise AlifelabError(
-                f"there is no colouring {name}{hint(name, cls.colourings)}; "
-                f"{cls.kind} has {', '.join(cls.colourings)}"
+                f"there is no colouring {name}{hint(name, known)}; "
+                f"{cls.kind} has {', '.join(known)}"
             )
         return name or cls.colourings[0]
 
@@ -189,7 +227,7 @@ class World(ABC, Generic[S]):
         settings = changed(self.settings, {**(changes or {}), **more})
         check_only_live_changes(self.settings, settings)
         self._retune(settings)
-        self.settings = settings
+        self.settings, self._burst = settings, 1
         return self
 
     def save(self, path: str | PathLike[str], *, run: dict[str, Any] | None = None) -> None:
@@ -207,6 +245,17 @@ class World(ABC, Generic[S]):
             copy.seed = choose_seed(seed)
             copy._reseed(copy.seed)
         return copy
+
+    def snapshot(self) -> Snapshot:
+        arrays = {name: np.array(part) for name, part in by_field(self._state()).items()}
+        return Snapshot(self.settings, self.steps, arrays)
+
+    def as_of(self, snapshot: Snapshot) -> Self:
+        """Return a copy of this world as it was at one of its snapshots."""
+        rows, every = self.recorded_rows(), {"stats_every": self.settings.stats_every}
+        saved = Saved(snapshot.arrays | {"history": rows[rows[:, 0] <= snapshot.steps]})
+        settings = snapshot.settings.model_copy(update=every)
+        return type(self)(settings, self.seed, saved=(snapshot.steps, saved))
 
     def _arrays(self) -> dict[str, Array]:
         return by_field({**self._state(), "history": self.recorded_rows()})

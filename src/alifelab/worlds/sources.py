@@ -1,6 +1,6 @@
 """Turning what a user names (a preset, a file, a folder) into a world."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -26,8 +26,8 @@ def load(
 
     Settings to change may be given as a mapping, or as keywords.
     """
-    changes, path = {**(settings or {}), **more}, Path(source)
-    if str(source) not in presets() and (checkpoint := _checkpoint_at(path)):
+    changes = {**(settings or {}), **more}
+    if checkpoint := checkpoint_at(source):
         world, _ = open_checkpoint(checkpoint)
         world = world if seed is None else world.fork(seed=seed)
         return world.set(changes) if changes else world
@@ -35,8 +35,9 @@ def load(
     return recipe.world_type(recipe.settings, recipe.seed if seed is None else seed)
 
 
-def _checkpoint_at(path: Path) -> Path | None:
-    if _reader_of(path) or path.suffix.lower() == ".toml":
+def checkpoint_at(source: str | PathLike[str]) -> Path | None:
+    path = Path(source)
+    if str(source) in presets() or _reader_of(path) or path.suffix.lower() == ".toml":
         return None
     return next(filter(Path.is_file, (path / CHECKPOINT, path)), None)
 
@@ -97,12 +98,15 @@ def _read_toml(path: Path) -> Recipe:
         raise AlifelabError(f"{path}{f', line {line}' if line else ''}: {error}") from None
 
 
-def open_checkpoint(path: Path) -> tuple[World[Any], dict[str, Any]]:
-    """Also return the plan of the run that wrote it, which is empty if none did."""
+def open_checkpoint(
+    path: Path, vet: Callable[[Recipe], object] = id
+) -> tuple[World[Any], dict[str, Any]]:
+    """Also return the plan of the run that wrote it, if any. `vet` may refuse it unmade."""
     header, saved = read_checkpoint(path)
     try:
         kind = world_type(header.world)
         settings = validated(kind.settings_type, header.settings)
+        vet(Recipe(kind, settings))
         return kind(settings, header.seed, saved=(header.steps, saved)), header.run or {}
     except AlifelabError as error:
         raise AlifelabError(f"{path} is not a usable checkpoint: {error}") from None

@@ -5,7 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from alifelab.core.kernels import Array
-from alifelab.core.pictures import BACKGROUND, HEAT, distinct_colours, palette, shades
+from alifelab.core.pictures import (
+    BACKGROUND,
+    HEAT,
+    Legend,
+    distinct_colours,
+    palette,
+    scale_legend,
+    shades,
+)
 from alifelab.worlds.automata.byte_step import FIRING, LAND, RESTING
 from alifelab.worlds.automata.rules import Rule
 
@@ -48,6 +56,20 @@ def colours(name: str, rule: Rule) -> Array:
         table = shades(shares + (name == "heat" and rule.states == 2), _GRADIENTS[name])
     table[0] = palette(BACKGROUND)
     return table
+
+
+def legend(name: str, rule: Rule) -> Legend:
+    table = colours(name, rule)
+    if rule.name == "ranch":
+        kinds = {"sea": 0, "land": LAND, "firing": FIRING, "resting": RESTING}
+        named = (kinds | {"alive on land": LAND | FIRING}).items()
+        return Legend("State", [(label, table[state]) for label, state in named])
+    if rule.states > 3:
+        return scale_legend("State", 1, rule.states - 1, table[1:])._replace(
+            named=[("0", table[0])]
+        )
+    names = ("dead", "alive") if rule.states == 2 else ("ready", "firing", "resting")
+    return Legend("State", list(zip(names, table, strict=True)))
 
 
 class Window(NamedTuple):

@@ -32,6 +32,8 @@ class Grid:
 
     def view(self, left: int, top: int, width: int, height: int, scale: int) -> Array:
         """Return the states in a window of pixels. Each shows the first of scale x scale cells."""
+        if (left, top, scale) == (0, 0, 1) and (height, width) == self.cells.shape:
+            return self.cells.copy()
         x, y = left + scale * np.arange(width), top + scale * np.arange(height)
         inside = np.outer((y >= 0) & (y < len(self.cells)), (x >= 0) & (x < self.cells.shape[1]))
         return self.cells.take(y, 0, mode="clip").take(x, 1, mode="clip") * inside

@@ -4,7 +4,7 @@ Users see Golly's coordinates, in which a grid's middle is (0, 0). Boards count 
 """
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from alifelab.core.checkpoint import Saved
 from alifelab.core.errors import AlifelabError
 from alifelab.core.files import read_text
 from alifelab.core.kernels import Array
+from alifelab.core.pictures import Indexed, Legend
 from alifelab.core.run import Recipe
 from alifelab.core.settings import changed, validated
 from alifelab.core.world import Row, World
@@ -95,10 +96,14 @@ class AutomatonWorld(World[AutomatonSettings]):
             return drawing.whole_grid(*self.settings.bounds)
         return drawing.around(*self._board.extent())
 
-    def _draw(self, colouring: str) -> Array:
+    def _draw(self, colouring: str) -> Indexed:
         *window, zoom = self._window()
-        states = self._board.view(*window).repeat(zoom, 0).repeat(zoom, 1)
-        return drawing.colours(self.settings.palette, self.rule)[states]
+        states = self._board.view(*window)
+        states = states.repeat(zoom, 0).repeat(zoom, 1) if zoom > 1 else states
+        return Indexed(states, drawing.colours(self.settings.palette, self.rule))
+
+    def _legend(self, colouring: str) -> Legend:
+        return drawing.legend(self.settings.palette, self.rule)
 
     def _describe(self, x: int, y: int) -> dict[str, Any] | None:
         left, top, width, height, scale, zoom = self._window()
@@ -116,10 +121,19 @@ class AutomatonWorld(World[AutomatonSettings]):
         return self._board.view(left + self._middle[0], top + self._middle[1], width, height, 1)
 
     def set_cell(self, x: int, y: int, state: int = 1) -> Self:
-        x, y, state = _coordinates(x, y, state)
+        return self.paint([(x, y)], state)
+
+    def paint(self, places: Iterable[tuple[int, int]], state: int = 1) -> Self:
+        """Put the cell at each (x, y) into a state."""
+        (state,) = _coordinates(state)
+        runs = np.array([(*_coordinates(x, y), 1, state) for x, y in places], RUN)
         if not 0 <= state < self.rule.states:
             raise AlifelabError(f"the rule's states are 0 to {self.rule.states - 1}, not {state}")
-        self._board.put(_on_board(np.array([(x, y, 1, state)], RUN), self.settings, "the cell"))
+        self._board.put(_on_board(runs, self.settings, "the cell"))
+        return self
+
+    def clear(self) -> Self:
+        self._board = self._blank_board(self.settings, self._lambda)
         return self
 
     def paste(self, text: str, x: int = 0, y: int = 0) -> Self:

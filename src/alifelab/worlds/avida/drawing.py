@@ -1,38 +1,110 @@
-"""Pictures of a population, a pixel to a cell."""
+"""Pictures of a population, a pixel to a cell, and their legends."""
 
 import numpy as np
 
 from alifelab.core.kernels import Array
-from alifelab.core.pictures import BACKGROUND, distinct_colours, palette, shades
+from alifelab.core.pictures import (
+    BACKGROUND,
+    Legend,
+    distinct_colours,
+    palette,
+    scale_legend,
+    shades,
+)
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.state import LAST_GESTATION
+from alifelab.worlds.avida.setup import Setup
 
 COLOURINGS = ("fitness", "merit", "genotype", "lineage", "age", "tasks")
+_NO_AND_YES = palette("#2b3350", "#9be04a")
+_MOST_NAMED = 6
+
+
+def colourings_for(setup: Setup) -> tuple[str, ...]:
+    tasks = (f"task:{task}" for task in setup.tasks)
+    return (*COLOURINGS, *tasks, *(f"resource:{each.name}" for each in setup.resources))
 
 
 def draw(population: Population, colouring: str) -> Array:
     config, cells = population.setup.config, population.occupied_cells()
     picture = np.repeat(palette(BACKGROUND), config.cells, axis=0)
-    if len(cells):
+    if (amounts := _spatial_amounts(population, colouring)) is not None:
+        picture = shades(amounts / (amounts.max() or 1))
+    elif len(cells):
         picture[cells] = _colours(population, cells, colouring)
     return picture.reshape(config.WORLD_Y, config.WORLD_X, 3)
 
 
 def _colours(population: Population, cells: Array, colouring: str) -> Array:
+    if colouring in ("genotype", "lineage"):
+        return distinct_colours(_labels(population, cells, colouring))
+    if ":" in colouring:
+        return _NO_AND_YES[_takes_part(population, cells, colouring).astype(int)]
+    values, low, high = _measured(population, cells, colouring)
+    return shades((values - low) / (high - low))
+
+
+def legend(population: Population, colouring: str) -> Legend:
+    cells, (kind, _, name) = population.occupied_cells(), colouring.partition(":")
+    if (amounts := _spatial_amounts(population, colouring)) is not None:
+        return scale_legend(f"{name} in a cell", 0, amounts.max())
+    if not len(cells):
+        return Legend("No organisms")
+    if name:
+        caption = f"{'Performs' if kind == 'task' else 'Consumes'} {name}"
+        return Legend(caption, list(zip(("no", "yes"), _NO_AND_YES, strict=True)))
+    if kind in ("genotype", "lineage"):
+        labels, counts = np.unique(_labels(population, cells, kind), return_counts=True)
+        commonest = labels[np.argsort(-counts, kind="stable")[:_MOST_NAMED]]
+        named = zip(map(str, commonest), distinct_colours(commonest), strict=True)
+        return Legend("Commonest genotypes" if kind == "genotype" else "Ancestor", list(named))
+    _, low, high = _measured(population, cells, kind)
+    if kind in ("fitness", "merit"):
+        return scale_legend(f"{kind.capitalize()}, log scale", 2**low, 2**high)
+    return scale_legend("Age in updates" if kind == "age" else "Tasks performed", low, high)
+
+
+def _spatial_amounts(population: Population, colouring: str) -> Array | None:
+    kind, _, name = colouring.partition(":")
+    if kind != "resource":
+        return None
+    resources = population.state.resources
+    grid = resources.pools["grid"][population.setup.resource_number(name)]
+    return resources.amounts[grid] if grid >= 0 else None
+
+
+def _labels(population: Population, cells: Array, colouring: str) -> Array:
     organisms = population.state.organisms
     if colouring == "genotype":
-        return distinct_colours(population.genotypes["id"][organisms["genotype"][cells]])
-    if colouring == "lineage":
-        return distinct_colours(organisms["lineage_label"][cells])
-    if colouring == "tasks":
-        performed = (
-            population.state.counts[cells, LAST_GESTATION, : len(population.setup.tasks)] > 0
-        )
-        return shades(performed.sum(axis=1) / max(performed.shape[1], 1))
-    if colouring == "age":
+        return population.genotypes["id"][organisms["genotype"][cells]]
+    return organisms["lineage_label"][cells]
+
+
+def _takes_part(population: Population, cells: Array, colouring: str) -> Array:
+    """Whether the last gestation included the task, or a reaction that consumes the resource."""
+    setup, (kind, _, name) = population.setup, colouring.partition(":")
+    if kind == "task":
+        columns = [setup.tasks.index(name)]
+    else:
+        columns = [
+            column
+            for column, reaction in enumerate(setup.reactions, len(setup.tasks))
+            if any(process.resource == name for process in reaction.processes)
+        ]
+    return population.state.counts[cells[:, None], LAST_GESTATION, columns].any(axis=1)
+
+
+def _measured(population: Population, cells: Array, name: str) -> tuple[Array, float, float]:
+    """Return a value for each organism, and the two ends of the scale."""
+    organisms, tasks = population.state.organisms, len(population.setup.tasks)
+    if name == "tasks":
+        performed = population.state.counts[cells, LAST_GESTATION, :tasks]
+        return np.count_nonzero(performed, axis=1), 0, max(tasks, 1)
+    if name == "age":
         ages = population.clock["tick"] - organisms["born"][cells]
-        return shades(ages / max(ages.max(), 1))
+        return ages, 0, max(ages.max(), 1)
     # Fitness and merit multiply, so the scale is logarithmic. It spans at least a doubling.
-    levels = np.log2(np.clip(organisms[colouring][cells], 1e-12, 1e300))
-    low, high = np.quantile(levels, [0.05, 0.995])
-    return shades(1 - (high - levels) / max(high - low, 1))
+    levels = np.log2(np.clip(organisms[name][cells], 1e-12, 1e300))
+    ranks = [len(levels) // 20, len(levels) * 199 // 200]
+    low, high = np.partition(levels, ranks)[ranks]
+    return levels, min(low, high - 1), high

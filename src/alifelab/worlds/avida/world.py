@@ -10,6 +10,7 @@ import numpy as np
 from alifelab.core.checkpoint import Saved
 from alifelab.core.errors import AlifelabError, log
 from alifelab.core.kernels import Array
+from alifelab.core.pictures import Legend
 from alifelab.core.run import Recipe
 from alifelab.core.settings import validated
 from alifelab.core.world import Row, World
@@ -102,6 +103,13 @@ class AvidaWorld(World[Experiment]):
 
     def _draw(self, colouring: str) -> Array:
         return drawing.draw(self._population, colouring)
+
+    def _legend(self, colouring: str) -> Legend:
+        return drawing.legend(self._population, colouring)
+
+    @classmethod
+    def colourings_for(cls, settings: Experiment) -> tuple[str, ...]:
+        return drawing.colourings_for(settings)
 
     def _describe(self, x: int, y: int) -> dict[str, Any] | None:
         config = self.settings.config

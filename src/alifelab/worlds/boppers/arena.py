@@ -7,6 +7,7 @@ import numpy as np
 
 from alifelab.core.checkpoint import Saved
 from alifelab.core.kernels import Array
+from alifelab.core.pictures import Legend
 from alifelab.core.streams import first_state
 from alifelab.core.world import Row, World
 from alifelab.genetics.breeding import LEVELS
@@ -274,6 +275,9 @@ class Arena(World[BoppersSettings]):
 
     def _draw(self, colouring: str) -> Array:
         return drawing.draw(self.settings, self._ground, self._boppers[self._running], colouring)
+
+    def _legend(self, colouring: str) -> Legend:
+        return drawing.legend(self.settings)
 
     def _describe(self, x: int, y: int) -> dict[str, Any] | None:
         """In 3D, the mark described is the nearest to the viewer."""

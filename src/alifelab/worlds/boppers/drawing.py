@@ -1,15 +1,17 @@
 """The picture: a pixel for each cell, with nearer marks over further ones, and icons on top."""
 
+import itertools
 import math
 
 import numpy as np
 
 from alifelab.core.kernels import Array, kernel, widen
-from alifelab.core.pictures import distinct_colours, palette
+from alifelab.core.pictures import Legend, distinct_colours, palette
 from alifelab.worlds.boppers import canvas, icons, scenery
 from alifelab.worlds.boppers.ground import unpack
 from alifelab.worlds.boppers.settings import BoppersSettings
 from alifelab.worlds.boppers.state import (
+    COLONIES,
     FAINT,
     FURNITURE,
     HEAD,
@@ -49,6 +51,14 @@ def cell_colours(background: str) -> Array:
     table[FURNITURE:] = _FURNITURE[cell[FURNITURE:] & 3]
     table[cell & HEAD > 0] = 255 - table[0]
     return table.astype(np.uint8)
+
+
+def legend(settings: BoppersSettings) -> Legend:
+    colours = cell_colours(settings.background)
+    named = [(name, colours[STRONG << 2 * which]) for which, name in enumerate(COLONIES)]
+    shown = settings.food or settings.maze, settings.poison, settings.walled or settings.maze
+    furniture = zip(("food", "poison", "wall"), _FURNITURE, strict=False)
+    return Legend("Trails mix where they cross", named + list(itertools.compress(furniture, shown)))
 
 
 def shrinkage(settings: BoppersSettings) -> int:

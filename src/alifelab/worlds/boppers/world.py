@@ -57,8 +57,7 @@ class BoppersWorld(Arena):
         """A row for each running bopper."""
         import polars
 
-        numbers = np.arange(len(self._boppers))[self._running]
-        return polars.DataFrame(herd.columns(self._boppers, numbers))
+        return polars.DataFrame(herd.columns(self._boppers, np.array(self.running)))
 
     def bopper(self, bopper: int) -> dict[str, Any]:
         """Its row of `population`, and the flight variables that its genes now express."""
@@ -151,6 +150,11 @@ class BoppersWorld(Arena):
         genes.operate(self._land, parents, genomes, np.array([0]), genes.CROSS, 1.0)
         dna = genomes[0, : herd.dna_bytes(parents[0])].tobytes()
         return self.alter(child, **herd.enzymes_of(parents[0])).set_genes(child, dna)
+
+    @property
+    def running(self) -> range:
+        """The numbers of the boppers that move: all, unless one is isolated."""
+        return range(len(self._boppers))[self._running]
 
     def isolate(self, bopper: int | None) -> Self:
         """Run one bopper alone on a cleared screen, without breeding. None brings back the rest."""
@@ -251,7 +255,9 @@ class BoppersWorld(Arena):
         bopper_file.write(Path(path), ONE_BOPPER, saved, "A bopper's enzymes and genes")
 
     def load_bopper(self, who: Who, path: File) -> Self:
-        saved = bopper_file.read(Path(path), ONE_BOPPER, SavedBopper)
+        return self.implant(who, bopper_file.read(Path(path), ONE_BOPPER, SavedBopper))
+
+    def implant(self, who: Who, saved: SavedBopper) -> Self:
         self.alter(who, **saved.model_dump(include=set(ENZYMES)))
         return self.set_genes(who, bytes.fromhex(saved.genes))
 

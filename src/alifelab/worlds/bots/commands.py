@@ -5,6 +5,10 @@ from alifelab.worlds.bots.state import BOT, EMPTY, FOOD, GENES, POISON, WALL
 
 WALK, ROTATE, EAT, EAT_SAFELY, WALK_SAFELY = range(5)  # The article's commands.
 STEP, GRAB, LOOK, TURN = range(4)  # A sensing bot's. Higher genes are jumps.
+NAMES = {
+    "article": ("walk", "rotate", "eat", "eat safely", "walk safely"),
+    "sensing": ("step", "grab", "look", "turn", *["jump"] * 4),
+}
 
 
 @inline

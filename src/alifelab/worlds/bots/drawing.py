@@ -3,7 +3,15 @@
 import numpy as np
 
 from alifelab.core.kernels import Array
-from alifelab.core.pictures import BACKGROUND, distinct_colours, palette, shades
+from alifelab.core.pictures import (
+    BACKGROUND,
+    Legend,
+    distinct_colours,
+    palette,
+    scale_legend,
+    shades,
+)
+from alifelab.worlds.bots.state import CONTENTS, FOOD, POISON, WALL
 
 COLOURINGS = ("kind", "health", "strain")
 
@@ -18,6 +26,17 @@ def draw(field: Array, living: Array, colouring: str) -> Array:
     picture = (_GROUND if colouring == "kind" else _DIM_GROUND).take(field, axis=0)
     picture.reshape(-1, 3)[living["cell"]] = _colours(living, colouring)
     return picture
+
+
+def legend(living: Array, colouring: str) -> Legend:
+    ground = _GROUND if colouring == "kind" else _DIM_GROUND
+    named = [(CONTENTS[content], ground[content]) for content in (FOOD, POISON, WALL)]
+    if colouring == "health":
+        scale = scale_legend("Health", 0, living["health"].max(), palette(*_WEAK_TO_STRONG))
+        return scale._replace(named=named)
+    if colouring == "strain":
+        return Legend("Each strain has its own colour", named)
+    return Legend("", [*zip(("bot", "mutant"), _PLAIN_AND_MUTANT, strict=True), *named])
 
 
 def _colours(living: Array, colouring: str) -> Array:

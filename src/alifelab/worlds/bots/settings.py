@@ -1,5 +1,6 @@
 """The bots' settings. The defaults are the world of the article."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
@@ -21,6 +22,13 @@ def _listed(genes: Any) -> Any:
     if isinstance(genes, str):
         return genes.replace(",", " ").split()
     return [genes] if isinstance(genes, int | float) else genes
+
+
+def gene_fault(genes: Iterable[int], rules: str) -> str | None:
+    for gene in genes:
+        if gene not in range(GENE_VALUES[rules]):
+            return f"a gene is 0 to {GENE_VALUES[rules] - 1} under these rules, not {gene}"
+    return None
 
 
 class BotSettings(WorldSettings):
@@ -140,10 +148,8 @@ class BotSettings(WorldSettings):
     def _check_genes(cls, genes: tuple[int, ...], earlier: ValidationInfo) -> tuple[int, ...]:
         if len(genes) > MAX_GIVEN_GENES:
             raise ValueError(f"give at most {MAX_GIVEN_GENES} genes, not {len(genes)}")
-        values = GENE_VALUES[earlier.data.get("rules", "sensing")]
-        for gene in genes:
-            if not 0 <= gene < values:
-                raise ValueError(f"a gene is 0 to {values - 1} under these rules, not {gene}")
+        if fault := gene_fault(genes, earlier.data.get("rules", "sensing")):
+            raise ValueError(fault)
         return genes
 
     @model_validator(mode="after")

@@ -36,6 +36,7 @@ BOT_RECORD = np.dtype(
         ("heading", "u1"),
         ("mutant", "?"),
         ("genes", "u1", (GENES,)),
+        ("followed", "?"),  # Only for watching: it is not saved, and changes nothing.
     ],
     align=True,
 )

@@ -1,17 +1,19 @@
 """The bots under the World contract. A step is one sweep of all the bots."""
 
 from array import array
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from alifelab.core.checkpoint import Saved
 from alifelab.core.errors import AlifelabError
 from alifelab.core.kernels import Array
+from alifelab.core.pictures import Legend
 from alifelab.core.streams import first_state
 from alifelab.core.world import Row, World
 from alifelab.worlds.bots import drawing, engine
-from alifelab.worlds.bots.settings import GENE_VALUES, BotSettings
+from alifelab.worlds.bots.settings import GENE_VALUES, BotSettings, gene_fault
 from alifelab.worlds.bots.state import (
     BOT,
     BOT_RECORD,
@@ -31,6 +33,9 @@ from alifelab.worlds.bots.state import (
 
 if TYPE_CHECKING:
     import polars
+
+_SAVED_FIELDS = [name for name in BOT_RECORD.names or () if name != "followed"]
+_INKS = {name: content for content, name in CONTENTS.items() if content != BOT}
 
 
 class BotsWorld(World[BotSettings]):
@@ -87,6 +92,9 @@ class BotsWorld(World[BotSettings]):
     def _draw(self, colouring: str) -> Array:
         return drawing.draw(self._field, self._living, colouring)
 
+    def _legend(self, colouring: str) -> Legend:
+        return drawing.legend(self._living, colouring)
+
     def _describe(self, x: int, y: int) -> dict[str, Any] | None:
         height, width = self._field.shape
         if x >= width or y >= height:
@@ -94,8 +102,55 @@ class BotsWorld(World[BotSettings]):
         place = {"x": x, "y": y, "content": CONTENTS[self._field[y, x]]}
         if self._field[y, x] != BOT:
             return place
-        columns = self._columns(self._living[self._living["cell"] == y * width + x])
-        return place | {name: column[0].tolist() for name, column in columns.items()}
+        return place | self._row_of(self._bot_at(x, y))
+
+    def _bot_at(self, x: int, y: int) -> Array:
+        """Return its index among the living, in an array that is empty if there is none."""
+        width = self._field.shape[1]
+        return np.flatnonzero((self._living["cell"] == y * width + x) & (0 <= x < width))
+
+    def _row_of(self, indexes: Array) -> dict[str, Any]:
+        columns = self._columns(self._living[indexes[:1]])
+        return {name: column[0].tolist() for name, column in columns.items()}
+
+    def follow(self, x: int, y: int) -> Self:
+        """Keep track of the bot at a place, and then of one of its copies."""
+        self._bots["followed"] = False
+        self._bots["followed"][self._bot_at(x, y)] = True
+        return self
+
+    def followed(self) -> dict[str, Any] | None:
+        marked = np.flatnonzero(self._living["followed"])
+        self._bots["followed"] = False
+        self._bots["followed"][marked[:1]] = True
+        return self._row_of(marked) if len(marked) else None
+
+    def set_genes(self, genes: Sequence[int], at: tuple[int, int] | None = None) -> Self:
+        """Overwrite the first genes of the bot at (x, y), or of all, and start them from there."""
+        if not 0 < len(genes) <= GENES:
+            raise AlifelabError(f"give 1 to {GENES} genes, not {len(genes)}")
+        if fault := gene_fault(genes, self.settings.rules):
+            raise AlifelabError(fault)
+        chosen = np.arange(len(self._living)) if at is None else self._bot_at(*at)
+        if not len(chosen):
+            raise AlifelabError(f"there is no bot at {at}")
+        self._bots["genes"][chosen, : len(genes)], self._bots["pointer"][chosen] = genes, 0
+        self._bots["strain"][chosen] = self._clock["strains"]
+        self._clock["strains"] += 1
+        return self
+
+    def paint(self, places: Iterable[tuple[int, int]], content: str) -> Self:
+        """Put food, poison, wall or empty at each (x, y), but not on a bot or the outer wall."""
+        if content not in _INKS:
+            raise AlifelabError(f"choose from {', '.join(_INKS)}, not {content!r}")
+        field = self._field.copy()
+        for x, y in places:
+            if 0 < x < field.shape[1] - 1 and 0 < y < len(field) - 1 and field[y, x] != BOT:
+                field[y, x] = _INKS[content]
+        if fault := self.settings.crowding(int(np.count_nonzero(field != WALL))):
+            raise AlifelabError(fault)
+        self._adopt(field, self._bots, self._clock)
+        return self
 
     def _columns(self, bots: Array) -> dict[str, Array]:
         y, x = np.divmod(bots["cell"].astype(np.int64), self._field.shape[1])
@@ -126,7 +181,7 @@ class BotsWorld(World[BotSettings]):
     def _state(self) -> dict[str, Array]:
         return {
             "field": self._field,
-            "bots": self._bots,
+            "bots": self._bots[_SAVED_FIELDS],
             "clock": self._clock[["rng", *COUNTS]],
             "lifetimes": np.array(self._lifetimes, np.int64),
         }
@@ -147,7 +202,8 @@ class BotsWorld(World[BotSettings]):
             "heading": (0, len(DIRECTIONS) - 1),
             "genes": (0, GENE_VALUES[settings.rules] - 1),
         }
-        self._adopt(field, saved.take_records("bots", BOT_RECORD, settings.bots, limits), clock)
+        bots = saved.take_records("bots", BOT_RECORD, settings.bots, limits, derived=["followed"])
+        self._adopt(field, bots, clock)
         saved.require_within(self._living["health"], 1, UNCAPPED, "bots.health")
         saved.require(
             np.array_equal(np.sort(self._living["cell"]), np.flatnonzero(field == BOT)),

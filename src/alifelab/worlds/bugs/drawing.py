@@ -3,7 +3,7 @@
 import numpy as np
 
 from alifelab.core.kernels import Array, inline, kernel
-from alifelab.core.pictures import BACKGROUND, palette, shades
+from alifelab.core.pictures import BACKGROUND, Legend, palette, scale_legend, shades
 from alifelab.worlds.bugs.engine import (
     DIRECTION_BITS,
     DIRECTION_MASK,
@@ -11,7 +11,7 @@ from alifelab.worlds.bugs.engine import (
     STEP_X,
     STEP_Y,
 )
-from alifelab.worlds.bugs.habits import habits
+from alifelab.worlds.bugs.habits import HABITS, habits
 from alifelab.worlds.bugs.settings import BugsSettings
 
 COLOURINGS = ("habit", "energy", "generation")
@@ -24,7 +24,7 @@ _TRAIL_OPACITY = 0.6
 def draw(
     settings: BugsSettings, bugs: Array, food: Array, garden: Array, step: int, colouring: str
 ) -> Array:
-    picture = _GROUND[food + np.uint8(2) * garden]
+    picture = _GROUND.take(food + np.uint8(2) * garden, axis=0)
     if len(bugs):
         _paint_bugs(picture, bugs, _colours(settings, bugs, colouring), step)
     return picture
@@ -33,10 +33,23 @@ def draw(
 def _colours(settings: BugsSettings, bugs: Array, colouring: str) -> Array:
     if colouring == "habit":
         return _HABIT_COLOURS[habits(bugs["genes"])]
-    if colouring == "energy":
-        shares = bugs["energy"] / settings.max_energy
-    else:
-        shares = (bugs["generation"] - bugs["generation"].min()) / (np.ptp(bugs["generation"]) or 1)
+    low, high = _ends(settings, bugs, colouring)
+    return _bright_shades((bugs[colouring] - low) / (high - low or 1))
+
+
+def legend(settings: BugsSettings, bugs: Array, colouring: str) -> Legend:
+    food = [("food", _GROUND[1])]
+    if colouring == "habit" or not len(bugs):
+        return Legend("", [*zip(HABITS, _HABIT_COLOURS, strict=True), *food])
+    ends, colours = _ends(settings, bugs, colouring), _bright_shades(np.linspace(0, 1, 9))
+    return scale_legend(colouring.capitalize(), *ends, colours)._replace(named=food)
+
+
+def _ends(settings: BugsSettings, bugs: Array, name: str) -> tuple[int, int]:
+    return (0, settings.max_energy) if name == "energy" else (bugs[name].min(), bugs[name].max())
+
+
+def _bright_shades(shares: Array) -> Array:
     return shades(0.2 + 0.8 * shares)  # The darkest shades would vanish into the ground.
 
 

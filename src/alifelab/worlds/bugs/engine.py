@@ -26,6 +26,7 @@ BUG = np.dtype(
         ("genes", "u1", TURNS),
         ("wheel", "u2", TURNS),  # Running totals of the turns' weights.
         ("may_eat", "?"),  # Used only within a step.
+        ("followed", "?"),  # Only for watching: it is not saved, and changes nothing.
     ],
     align=True,
 )

@@ -1,12 +1,15 @@
 """Bugs under the World contract. In a step, food falls and then every bug moves once."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from alifelab.core.checkpoint import Saved
+from alifelab.core.errors import AlifelabError
 from alifelab.core.kernels import Array
 from alifelab.core.machine import WORD
+from alifelab.core.pictures import Legend
 from alifelab.core.streams import first_state
 from alifelab.core.world import Row, World
 from alifelab.worlds.bugs import drawing, engine
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     import polars
 
 _SAVED_FIELDS = ["path", "born", "generation", "energy", "x", "y", "genes"]
+_DERIVED_FIELDS = ["wheel", "may_eat", "followed"]
 
 
 class BugsWorld(World[BugsSettings]):
@@ -87,20 +91,61 @@ class BugsWorld(World[BugsSettings]):
         garden = self._in_garden(x, y)
         return drawing.draw(self.settings, self._bugs, food, garden, self.steps, colouring)
 
+    def _legend(self, colouring: str) -> Legend:
+        return drawing.legend(self.settings, self._bugs, colouring)
+
     def _describe(self, x: int, y: int) -> dict[str, Any] | None:
         width, height, bugs = self.settings.width, self.settings.height, self._bugs
         if x >= width or y >= height:
             return None
         covering = ((bugs["x"] - x + 1) % width <= 2) & ((bugs["y"] - y + 1) % height <= 2)
-        columns = self._columns(bugs[covering])
-        rows = zip(*(column.tolist() for column in columns.values()), strict=True)
         return {
             "x": x,
             "y": y,
             "food": bool(self._crumbs()[y, x]),
             "garden": bool(self._in_garden(x, y)),
-            "bugs": [dict(zip(columns, row, strict=True)) for row in rows],
+            "bugs": self._rows_of(bugs[covering]),
         }
+
+    def _rows_of(self, bugs: Array) -> list[dict[str, Any]]:
+        columns = self._columns(bugs)
+        rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def _nearest(self, x: int, y: int) -> Array:
+        """Return its index, in an array that is empty if all have died."""
+        distances = np.hypot(self._bugs["x"] - float(x), self._bugs["y"] - float(y))
+        return np.argsort(distances, kind="stable")[:1]
+
+    def follow(self, x: int, y: int) -> Self:
+        """Keep track of the bug nearest to a place, and then of one of its halves."""
+        self._bugs["followed"] = False
+        self._bugs["followed"][self._nearest(x, y)] = True
+        return self
+
+    def followed(self) -> dict[str, Any] | None:
+        marked = np.flatnonzero(self._bugs["followed"])
+        self._bugs["followed"][marked[1:]] = False
+        return next(iter(self._rows_of(self._bugs[marked[:1]])), None)
+
+    def set_genes(self, genes: Sequence[int], at: tuple[int, int] | None = None) -> Self:
+        """Give new genes to the bug nearest to (x, y), or to all."""
+        if len(genes) != TURNS or any(gene not in range(MAX_GENE + 1) for gene in genes):
+            raise AlifelabError(f"a bug has {TURNS} genes, each from 0 to {MAX_GENE}")
+        chosen = slice(None) if at is None else self._nearest(*at)
+        self._bugs["genes"][chosen] = genes
+        self._bugs["wheel"][chosen] = engine.wheels(np.array(genes))
+        return self
+
+    def paint(self, places: Iterable[tuple[int, int]], content: str) -> Self:
+        """Put food or empty at each (x, y)."""
+        if content not in ("food", "empty"):
+            raise AlifelabError(f"choose from food, empty, not {content!r}")
+        crumbs = self._crumbs()
+        for x, y in places:
+            crumbs[y % self.settings.height, x % self.settings.width] = content == "food"
+        self._food, self._ledger["food"] = engine.packed(crumbs), np.count_nonzero(crumbs)
+        return self
 
     def population(self) -> "polars.DataFrame":
         """A row for each bug."""
@@ -139,7 +184,7 @@ class BugsWorld(World[BugsSettings]):
             "y": (0, height - 1),
             "genes": (0, MAX_GENE),
         }
-        bugs = saved.take_records("bugs", BUG, None, limits, derived=["wheel", "may_eat"])
+        bugs = saved.take_records("bugs", BUG, None, limits, derived=_DERIVED_FIELDS)
         saved.require(len(bugs) <= self.settings.max_bugs, "there are too many bugs")
         for back in range(engine.REMEMBERED_MOVES):
             directions = bugs["path"] >> DIRECTION_BITS * back & DIRECTION_MASK

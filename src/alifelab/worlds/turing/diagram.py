@@ -10,7 +10,7 @@ import numpy as np
 
 from alifelab.core.checkpoint import Saved
 from alifelab.core.kernels import Array
-from alifelab.core.pictures import BACKGROUND, distinct_colours, palette, shades
+from alifelab.core.pictures import BACKGROUND, Legend, distinct_colours, palette, shades
 from alifelab.worlds.turing.tape import Tape
 
 COLOURINGS = ("head", "state", "tape")
@@ -19,6 +19,15 @@ REACH = 720  # Columns on each side of the starting cell.
 
 _INK = (BACKGROUND, "#2a6fbb", "#e8eef8")
 _HEAD = palette("#ff7a1a")[0]
+
+
+def legend(colouring: str, states: int) -> Legend:
+    heads = {
+        "head": [("head", _HEAD)],
+        "state": [(f"state {n + 1}", distinct_colours(np.array(n))) for n in range(min(states, 8))],
+    }
+    inks = palette(*_INK)
+    return Legend("Time runs down", heads.get(colouring, []), inks, ("blank", "marked"))
 
 
 def _least_stride(length: int, room: int) -> int:

@@ -6,8 +6,9 @@ import numpy as np
 
 from alifelab.core.checkpoint import Saved
 from alifelab.core.kernels import Array
+from alifelab.core.pictures import Legend
 from alifelab.core.world import Row, World
-from alifelab.worlds.turing.diagram import COLOURINGS, Diagram
+from alifelab.worlds.turing.diagram import COLOURINGS, Diagram, legend
 from alifelab.worlds.turing.notation import machine_program
 from alifelab.worlds.turing.settings import MAX_CELLS, MachineSettings, tape_runs
 from alifelab.worlds.turing.tape import Tape
@@ -53,6 +54,13 @@ class MachineWorld(World[MachineSettings]):
         symbols = {0: "B", 1: "X"} | {colour: f"({colour})" for colour in range(2, 256)}
         return self._tape.used.tobytes().strip(b"\0").decode("latin-1").translate(symbols)
 
+    def around_head(self, reach: int) -> list[int]:
+        """The colours of the head's cell, and of `reach` cells on each side of it."""
+        place, (left, right) = int(self._tape.head["place"]), self._tape.ends
+        first, last = max(place - reach, left), min(place + reach, right)
+        blanks = first - place + reach, place + reach - last
+        return np.pad(self._tape.between(first, last), blanks).tolist()
+
     def final_files(self) -> dict[str, bytes]:
         return {"tape.txt": f"{self.tape()}\n".encode()}
 
@@ -68,6 +76,9 @@ class MachineWorld(World[MachineSettings]):
 
     def _draw(self, colouring: str) -> Array:
         return self._diagram.draw(colouring, self._program.colours)
+
+    def _legend(self, colouring: str) -> Legend:
+        return legend(colouring, len(self._program.table))
 
     def _describe(self, x: int, y: int) -> dict[str, Any] | None:
         return self._diagram.describe(x, y)

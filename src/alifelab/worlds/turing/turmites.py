@@ -6,11 +6,12 @@ import numpy as np
 
 from alifelab.core.checkpoint import Saved
 from alifelab.core.kernels import Array
+from alifelab.core.pictures import Legend
 from alifelab.core.world import Row, World
 from alifelab.worlds.turing.notation import turmite_program
 from alifelab.worlds.turing.plane import SIDE, TILE, TURMITE, Plane
 from alifelab.worlds.turing.settings import TurmiteSettings
-from alifelab.worlds.turing.view import COLOURINGS, View, draw
+from alifelab.worlds.turing.view import COLOURINGS, View, draw, legend
 from alifelab.worlds.turing.windroses import DIRECTIONS, NAMES
 
 if TYPE_CHECKING:
@@ -104,6 +105,9 @@ class TurmiteWorld(World[TurmiteSettings]):
 
     def _draw(self, colouring: str) -> Array:
         return draw(self._plane, colouring)
+
+    def _legend(self, colouring: str) -> Legend:
+        return legend(colouring, max(program.colours for program in self._programs))
 
     def _describe(self, x: int, y: int) -> dict[str, Any] | None:
         view, turmites = View.of(self._plane), self._plane.turmites

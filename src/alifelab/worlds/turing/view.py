@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from alifelab.core.kernels import Array
-from alifelab.core.pictures import BACKGROUND, distinct_colours, palette
+from alifelab.core.pictures import BACKGROUND, Legend, distinct_colours, palette
 from alifelab.worlds.turing.notation import COLOURS
 from alifelab.worlds.turing.plane import Plane, sum_marks
 
@@ -16,6 +16,12 @@ MARGIN = 2  # Pixels.
 _FAINTEST = 0.45  # A pixel with any mark is this bright, so that a distant highway still shows.
 _FIRST_INKS = palette(BACKGROUND, "#e8eef8", "#2a6fbb", "#22b8a5", "#f2c14e", "#9b6bd6")
 _TURMITE = palette("#ff3b30")[0]
+_INKS = np.vstack([_FIRST_INKS, distinct_colours(np.arange(len(_FIRST_INKS), COLOURS))])
+
+
+def legend(colouring: str, colours: int) -> Legend:
+    named = [(str(colour), ink) for colour, ink in enumerate(_INKS[: min(colours, 12)])]
+    return Legend("Colour", named + [("turmite", _TURMITE)] * (colouring == "turmites"))
 
 
 class View(NamedTuple):
@@ -39,8 +45,7 @@ class View(NamedTuple):
 
 def draw(plane: Plane, colouring: str) -> Array:
     view, inks = View.of(plane), np.ones((COLOURS, 4))  # The fourth channel counts the marks.
-    inks[:, :3] = distinct_colours(np.arange(COLOURS))
-    inks[: len(_FIRST_INKS), :3] = _FIRST_INKS
+    inks[:, :3] = _INKS
     sums = np.zeros((view.height, view.width, 4))
     sum_marks(plane.corners, plane.cells, inks, view.left, view.top, view.shift, sums)
     marked, ground = sums[..., 3] > 0, _FIRST_INKS[0]

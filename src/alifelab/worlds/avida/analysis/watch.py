@@ -7,6 +7,7 @@ import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, kernel, widen
 from alifelab.core.machine import copy_record
+from alifelab.core.streams import failures_before_success
 from alifelab.worlds.avida.cpu.interpreter import offspring_bounds
 from alifelab.worlds.avida.cpu.layout import (
     ALLOCATE,
@@ -28,8 +29,9 @@ from alifelab.worlds.avida.cpu.lifecycle import (
     score_gestation,
     try_to_divide,
 )
+from alifelab.worlds.avida.cpu.mutation import mutate_offspring
 from alifelab.worlds.avida.cpu.rules import compile_rules
-from alifelab.worlds.avida.cpu.tape import LETTER, copy_sites, letter, mark_executed
+from alifelab.worlds.avida.cpu.tape import COPIED, LETTER, copy_sites, letter, mark_executed
 from alifelab.worlds.avida.cpu.trial import (
     GENERATIONS,
     TEST_INPUTS,
@@ -57,6 +59,7 @@ class Moment(NamedTuple):
 
     cpu: Record
     memory: str
+    copied: bytes  # Not 0 for each site that has been copied into.
     tasks: list[int]
     errors: int  # Failed allocations, and divides that lacked a task or reaction.
     has_output: bool
@@ -86,9 +89,10 @@ class _Frames(NamedTuple):
 class Watcher:
     def __init__(
         self, setup: Setup, seed: int = 0, *, random_inputs: bool = False,
-        inputs: Sequence[int] = TEST_INPUTS,
+        inputs: Sequence[int] = TEST_INPUTS, mutating: bool = False,
     ) -> None:  # fmt: skip
-        self.setup, self.random_inputs = setup, random_inputs
+        """If `mutating`, copies and offspring mutate at the setup's rates, as in a population."""
+        self.setup, self.random_inputs, self.mutating = setup, random_inputs, mutating
         self.bench = bench = make_bench(setup, seed, inputs)
         self.rules, self.lenient = (compile_rules(setup, shortcuts=False) for _ in range(2))
         for name, value in _NO_REQUIREMENTS.items():
@@ -113,7 +117,7 @@ class Watcher:
             while not ended:
                 count, ended, cycles = _watch(
                     bench, self.rules, self.lenient, self.frames, note, generation, fresh,
-                    self.random_inputs,
+                    self.random_inputs, self.mutating,
                 )  # fmt: skip
                 check_plug_ins(self.rules)
                 fresh = False
@@ -138,8 +142,9 @@ class Watcher:
     def _moment(self, index: int) -> Moment:
         cpus, tapes, counts, notes = self.frames
         cpu = cpus[index].copy()
-        memory = decode((tapes[index, : cpu["size"]] & LETTER).tobytes())
-        return Moment(cpu, memory, counts[index].tolist(), *notes[index].item())
+        sites = tapes[index, : cpu["size"]]
+        memory, copied = decode((sites & LETTER).tobytes()), (sites & COPIED).tobytes()
+        return Moment(cpu, memory, copied, counts[index].tolist(), *notes[index].item())
 
 
 @inline
@@ -172,16 +177,18 @@ def _would_err(bench: Bench, rules: Record, lenient: Record, spare: Record, opco
 @kernel
 def _watch(
     bench: Bench, rules: Record, lenient: Record, frames: _Frames, note: Record, generation: int,
-    fresh: bool, random_inputs: bool,
+    fresh: bool, random_inputs: bool, mutating: bool,
 ) -> tuple[int, bool, int]:  # fmt: skip
     """Record a frame before each cycle, and one after the last.
 
     Return how many cycles ran, whether the gestation has ended, and its cycles so far.
     """
-    cpu, result = bench.cpu, bench.result
+    cpu, result, rates = bench.cpu, bench.result, rules.rate_sets[0]
     if fresh:
         begin_gestation(bench, rules, generation, random_inputs)
         result.gest_time = 0
+        if mutating:
+            cpu.true_copies_left = failures_before_success(cpu, rates.any_copy)
     count, outcome, allowed = widen(0), widen(RUNNING), cycles_allowed(cpu, rules)
     while count < _FRAMES - 1 and cpu.time_used < allowed and outcome == RUNNING:
         _record(frames, count, bench, rules, note)
@@ -199,6 +206,9 @@ def _watch(
         result.exe_length = cpu.executed_size
         for task in range(rules.task_count):
             bench.counts[1, task] = bench.counts[0, task]
+        if mutating:
+            offspring, size = bench.line[generation + 1], bench.sizes[generation + 1]
+            bench.sizes[generation + 1] = mutate_offspring(cpu, rules, rates, offspring, size)
         carry_on_after_divide(cpu, bench.tape, bench.counts[0], rules, outcome)
     _record(frames, count, bench, rules, note)
     frames.notes[count].errors *= outcome == RUNNING

@@ -1,0 +1,1 @@
+"""The lab: a local server, and the pages that it shows in a browser."""

@@ -1,0 +1,118 @@
+"""The one dish that every tab shows, and the thread that alone touches it."""
+
+import asyncio
+import math
+import queue
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from alifelab.core.errors import AlifelabError, log
+from alifelab.core.world import World
+from alifelab.lab.dish import Dish
+from alifelab.lab.frames import Frames
+from alifelab.lab.freezer import Freezer, Item
+
+AUTOSAVE_SECONDS = 30
+PATIENCE_SECONDS = 0.8
+
+T = TypeVar("T")
+
+
+def explain(error: Exception) -> str:
+    """Say what went wrong. Only a fault of the lab's own is logged, with its traceback."""
+    if isinstance(error, AlifelabError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename or 'cannot write'}: {error.strerror or error}"
+    if isinstance(error, MemoryError):
+        return "this does not fit in memory"
+    log.error("The lab met a fault of its own", exc_info=error)
+    return f"unexpected {type(error).__name__}: {error}"
+
+
+class Bench:
+    def __init__(self, freezer: Freezer) -> None:
+        self.freezer = freezer
+        self.dish: Dish | None = None
+        self.frames = Frames(lambda: self.submit(lambda: None))
+        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
+        self._opened = self._saved_revision = 0
+        self._save_due = self._busy_since = math.inf
+        threading.Thread(target=self._run, name="bench", daemon=True).start()
+
+    def submit(self, job: Callable[[], T]) -> Future[T]:
+        future: Future[T] = Future()
+        self._jobs.put((job, future))
+        return future
+
+    async def call(self, job: Callable[[], T]) -> T:
+        """Run a job on the bench's thread, between two steps."""
+        return await asyncio.wrap_future(self.submit(job))
+
+    @property
+    def is_held_up(self) -> bool:
+        return time.monotonic() > self._busy_since + PATIENCE_SECONDS
+
+    def place(self, world: World[Any], title: str) -> None:
+        """Put a world in the place of the present one. A new one starts running."""
+        dish = Dish(world, title)
+        self.put_away()
+        self._slot = self.freezer.new_recent_slot(title)
+        self._opened, self._saved_revision = self._opened + 1, 0
+        self.dish, self._save_due = dish, time.monotonic() + AUTOSAVE_SECONDS
+        if not world.steps:
+            dish.play()
+
+    def is_saved_as(self, item: Item) -> bool:
+        return bool(self.dish) and item.path == self._slot
+
+    def put_away(self) -> None:
+        if self.dish:
+            self.dish.family.let_go(self.dish)
+            self._autosave(self.dish)
+
+    def _autosave(self, dish: Dish) -> None:
+        began = time.monotonic()
+        if dish.revision != self._saved_revision:
+            try:
+                self.freezer.save_recent(dish.world, self._slot)
+                self._saved_revision = dish.revision
+            except (AlifelabError, OSError) as error:
+                dish.fault = f"the world could not be saved: {explain(error)}"
+                dish.revision += 1
+                log.warning(dish.fault)
+        self._save_due = began + max(AUTOSAVE_SECONDS, 50 * (time.monotonic() - began))
+
+    def _run(self) -> None:
+        while True:
+            self._busy_since = time.monotonic()
+            wait = self._tend(self.dish) if self.dish else math.inf
+            self._busy_since = math.inf
+            with suppress(queue.Empty):
+                self._do(*self._jobs.get(timeout=min(wait, AUTOSAVE_SECONDS)))
+                for _ in range(self._jobs.qsize()):
+                    self._do(*self._jobs.get())
+
+    def _do(self, job: Callable[[], Any], future: Future[Any]) -> None:
+        self._busy_since = time.monotonic()
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(job())
+            except Exception as error:
+                future.set_exception(error)
+
+    def _tend(self, dish: Dish) -> float:
+        """Return the seconds until there is more to do."""
+        try:
+            wait = min(dish.work(), self.frames.serve(dish, self._opened))
+        except Exception as error:
+            dish.pause(explain(error))
+            dish.revision += 1
+            return math.inf
+        if time.monotonic() >= self._save_due:
+            self._autosave(dish)
+        return wait

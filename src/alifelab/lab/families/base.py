@@ -1,0 +1,131 @@
+"""What the lab does for any world. Each family overrides the parts that it can do better.
+
+Methods that take a world or a dish are called on the bench's thread.
+"""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, ClassVar, Literal, NamedTuple
+
+from markupsafe import Markup
+
+from alifelab.core.errors import AlifelabError
+from alifelab.core.pictures import Legend
+from alifelab.core.settings import WorldSettings
+from alifelab.lab.dish import Dish
+from alifelab.lab.forms import Form
+from alifelab.lab.freezer import Item
+from alifelab.lab.page import Page
+from alifelab.lab.widgets import facts, joined, markup, shown, words
+
+Place = tuple[int, int]  # A pixel of the picture.
+Panels = dict[str, Callable[[Page], object]]
+Use = Callable[[Page, Item], Awaitable[object]]
+Sizes = dict[str, tuple[int, int]]  # By what is counted: how many there are, and may be.
+
+
+class Tool(NamedTuple):
+    name: str
+    icon: str
+    advice: str
+    # A stroke sends every pixel that it crosses, and a box its corners. A hold sends the pointer's
+    # place as it moves, and no place when it lets go.
+    gesture: Literal["click", "stroke", "box", "hold"] = "click"
+
+
+class Gesture(NamedTuple):
+    places: list[Place]
+    right: bool = False  # Whether the right button made it.
+
+
+INSPECT = Tool("Inspect", "ads_click", "Click anything to inspect it. Scroll to zoom, drag to pan.")
+
+
+def ring(x: int, y: int, radius: float) -> dict[str, Any]:
+    return {"marks": [{"x": x, "y": y, "radius": radius}]}
+
+
+def tiles(values: dict[str, Any]) -> Markup:
+    rows = ((shown(value), words(name)) for name, value in values.items())
+    return Markup('<div class="tiles">{}</div>').format(joined("<p><b>{}</b>{}</p>", rows))
+
+
+class Family:
+    unit: ClassVar[str] = "step"
+    speed: ClassVar[int] = 30
+    has_grid: ClassVar[bool] = True  # Whether lines may be drawn between large pixels.
+    tools: ClassVar[tuple[Tool, ...]] = (INSPECT,)
+
+    def __init__(self) -> None:
+        self.place: Place | None = None  # Where the user last inspected.
+
+    @staticmethod
+    def sizes(settings: Any) -> Sizes:
+        return {}
+
+    def first_speed(self, world: Any) -> float:
+        return self.speed
+
+    def charts(self, columns: list[str]) -> dict[str, list[str]]:
+        """Columns to chart together. Each of the others gets a chart of its own."""
+        return {}
+
+    def curve_name(self, column: str) -> str:
+        return column.replace("_", " ")
+
+    def colouring_name(self, colouring: str) -> str:
+        return colouring
+
+    def legend(self, world: Any, colouring: str) -> Legend:
+        return world.legend(colouring)
+
+    def overlay(self, world: Any) -> dict[str, Any]:
+        """What the canvas is told with each picture."""
+        return ring(*self.place, 0.8) if self.place else {}
+
+    def use(self, dish: Dish, tool: str, gesture: Gesture) -> None:
+        self.place = gesture.places[0]
+
+    def inspected(self, world: Any) -> dict[str, Any] | None:
+        with suppress(AlifelabError):  # The picture may have shrunk.
+            return world.cell(*self.place) if self.place else None
+        return None
+
+    def settings_to_keep(self, dish: Dish) -> WorldSettings:
+        return dish.planned()
+
+    def let_go(self, dish: Dish) -> None:
+        """Undo whatever was only for the time that a page was open."""
+
+    def uses_of(self, item: Item) -> dict[str, Use]:
+        """What else can be done here with a thing in the freezer."""
+        return {}
+
+    def furnish(self, page: Page) -> None:
+        """Add what a page needs outside its panels."""
+
+    def panels(self) -> Panels:
+        return {"Guide": self.guide, "Inspect": self.inspector, "Settings": self.settings}
+
+    def guide(self, page: Page) -> None:
+        def read(world: Any) -> Markup:
+            row = world.row()
+            return tiles(
+                {name: row[name] for name in world.headline if name not in ("step", self.unit)}
+            )
+
+        page.watch(read, markup().set_content)
+
+    def inspector(self, page: Page) -> None:
+        page.watch(lambda world: described(self.inspected(world)), markup().set_content)
+
+    def settings(self, page: Page) -> None:
+        form = Form(page)
+        form.restart_bar()
+        form.add(page.dish.world.settings)
+
+
+def described(found: dict[str, Any] | None) -> Markup:
+    if found is None:
+        return Markup('<p class="note">Click the picture with the Inspect tool.</p>')
+    return facts(found)

@@ -1,0 +1,164 @@
+"""Bots and bugs in the lab: painting their field, and reading and typing their genes."""
+
+import functools
+import itertools
+from typing import Any, ClassVar
+
+from markupsafe import Markup
+
+from alifelab.core.errors import AlifelabError
+from alifelab.lab.dish import Dish
+from alifelab.lab.families.base import INSPECT, Family, Gesture, Sizes, Tool, described, ring
+from alifelab.lab.page import Page
+from alifelab.lab.widgets import (
+    box,
+    button,
+    facts,
+    heading,
+    joined,
+    markup,
+    note,
+    text_box,
+    whole_number,
+)
+from alifelab.worlds.bots.commands import NAMES
+from alifelab.worlds.bots.settings import BotSettings
+from alifelab.worlds.bugs.settings import BugsSettings
+
+_FOOD = Tool("Food", "eco", "Drag to paint food; with the right button, to erase.", "stroke")
+_ERASE = Tool("Erase", "cleaning_services", "Drag to erase.", "stroke")
+_ARROWS = "↑↗→↘↓↙←↖"  # Clockwise from straight ahead.
+_TURNS = ("straight", "right", "hard right", "back", "hard left", "left")
+
+
+class _Foragers(Family):
+    creature: ClassVar[str]
+    brush: ClassVar[int]  # Its radius.
+    ring_radius: ClassVar[float]
+    gene_advice: ClassVar[str]
+
+    def use(self, dish: Dish, tool: str, gesture: Gesture) -> None:
+        if tool == "Inspect":
+            super().use(dish, tool, gesture)
+            dish.world.follow(*gesture.places[0])
+            return
+        content = "empty" if gesture.right or tool == "Erase" else tool.lower()
+        spread = itertools.product(range(-self.brush, self.brush + 1), repeat=2)
+        dabs = [(dx, dy) for dx, dy in spread if dx * dx + dy * dy <= self.brush**2]
+        path = gesture.places
+        dish.edit(
+            lambda world: world.paint(
+                {(x + dx, y + dy) for x, y in path for dx, dy in dabs}, content
+            )
+        )
+
+    def overlay(self, world: Any) -> dict[str, Any]:
+        one = world.followed()
+        return ring(one["x"], one["y"], self.ring_radius) if one else super().overlay(world)
+
+    def _portrait(self, world: Any, one: dict[str, Any]) -> Markup:
+        raise NotImplementedError
+
+    def inspector(self, page: Page) -> None:
+        def read(world: Any) -> Markup:
+            one = world.followed()
+            return self._portrait(world, one) if one else described(self.inspected(world))
+
+        def followed() -> dict[str, Any]:
+            if one := page.dish.world.followed():
+                return one
+            raise AlifelabError(f"click a {self.creature} first")
+
+        def give(to_all: bool) -> None:
+            genes = [whole_number(gene, 0, 255) for gene in field.value.replace(",", " ").split()]
+            at = None if to_all else (followed()["x"], followed()["y"])
+            page.dish.edit(lambda world: world.set_genes(genes, at))
+
+        async def copy_genes() -> None:
+            found: dict[str, Any] = {}
+            if await page.do(lambda: found.update(followed()), field):
+                field.value = " ".join(map(str, found["genes"]))
+
+        drafts = page.dish.choices.drafts
+        page.watch(read, markup().set_content)
+        heading("Type genes")
+        field = text_box("Genes", drafts.get("genes", ""), lines=2)
+        field.on_value_change(lambda event: drafts.update(genes=event.value))
+        with box("row wrapping"):
+            button(f"Give to this {self.creature}", lambda: page.do(lambda: give(False), field))
+            button("Give to all", functools.partial(page.do, lambda: give(True), field))
+            button("Copy its genes", copy_genes)
+        note(self.gene_advice)
+
+
+class Bots(_Foragers):
+    creature, brush, ring_radius, speed = "bot", 0, 0.8, 10
+    tools = (
+        INSPECT,
+        _FOOD,
+        Tool(
+            "Poison", "dangerous", "Drag to paint poison. It lasts for this generation.", "stroke"
+        ),
+        Tool("Wall", "fence", "Drag to build walls. They stay.", "stroke"),
+        _ERASE,
+    )
+    gene_advice = (
+        "Up to 64 numbers, which replace the first genes. A gene divided by 8 is its command, and "
+        "the remainder its direction, clockwise from straight ahead."
+    )
+
+    @staticmethod
+    def sizes(settings: BotSettings) -> Sizes:
+        return {"cells": (settings.area, 10**6)}
+
+    def charts(self, columns: list[str]) -> dict[str, list[str]]:
+        return {
+            "Lifetime of a generation": ["last_lifetime", "best_lifetime"],
+            "Food and poison": ["food", "poison"],
+        }
+
+    def _portrait(self, world: Any, one: dict[str, Any]) -> Markup:
+        names = NAMES[world.settings.rules]
+        kinds = list(dict.fromkeys(names))
+        genes = (
+            (
+                kinds.index(name := names[gene // 8]),
+                "pointer" * (site == one["pointer"]),
+                f"gene {site}: {name}",
+                gene,
+                "" if name == "jump" else _ARROWS[gene % 8],
+            )
+            for site, gene in enumerate(one["genes"])
+        )
+        key = joined('<span><i class="kind{}"></i>{}</span>', enumerate(kinds))
+        about = facts({name: one[name] for name in ("health", "heading", "pointer", "strain")})
+        return about + Markup('<div class="genome">{}</div><div class="legend">{}</div>').format(
+            joined('<i class="kind{} {}" title="{}">{}<small>{}</small></i>', genes), key
+        )
+
+
+class Bugs(_Foragers):
+    creature, brush, ring_radius, speed, has_grid = "bug", 5, 4, 300, False
+    tools = (INSPECT._replace(advice="Click to follow the nearest bug."), _FOOD, _ERASE)
+    gene_advice = (
+        f"Six numbers from 0 to 10, for {', '.join(_TURNS)}. Each 1 more doubles a chance."
+    )
+
+    @staticmethod
+    def sizes(settings: BugsSettings) -> Sizes:
+        return {"cells": (settings.width * settings.height, 2048**2)}
+
+    def charts(self, columns: list[str]) -> dict[str, list[str]]:
+        return {
+            "Habits": ["cruisers", "bugs", "twirlers"],
+            "In the garden": ["garden_bugs", "garden_twirlers"],
+        }
+
+    def _portrait(self, world: Any, one: dict[str, Any]) -> Markup:
+        bars = (
+            (turn, f"{chance:.0%}", gene)
+            for turn, gene, chance in zip(_TURNS, one["genes"], one["turn_chances"], strict=True)
+        )
+        about = facts({name: one[name] for name in ("habit", "energy", "age", "generation")})
+        row = '<span>{0}</span><span>gene {2}</span><i><i style="width:{1}"></i></i><b>{1}</b>'
+        return about + Markup('<div class="turns">{}</div>').format(joined(row, bars))

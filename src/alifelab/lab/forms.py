@@ -1,0 +1,171 @@
+"""Forms made from the settings' own definitions."""
+
+import functools
+import json
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
+
+from nicegui import ui
+
+from alifelab.core.settings import FIXED, Settings, flattened
+from alifelab.lab.page import Page
+from alifelab.lab.widgets import box, button, chooser, named, note, text_box, words
+
+LONGEST_TEXT = 20_000
+_LONG_TEXTS = ("program", "pattern", "sequence", "content")
+_MANY_FIELDS = 30  # A table with more gets a search box.
+
+Values = dict[str, Any]
+
+
+@functools.cache
+def _schemas(model: type[Settings]) -> dict[str, dict[str, Any]]:
+    """Each field's JSON schema, with that of an optional value in the place of the choice."""
+    fields = model.model_json_schema()["properties"].items()
+    return {name: schema.get("anyOf", [{}])[0] | schema for name, schema in fields}
+
+
+def _range_of(schema: dict[str, Any]) -> str:
+    low, high = schema.get("minimum", schema.get("exclusiveMinimum")), schema.get("maximum")
+    if low is None:
+        return "" if high is None else f"up to {high:,.12g}"
+    return f"from {low:,.12g}" if high is None else f"{low:,.12g} to {high:,.12g}"
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(str, value)) if {*map(type, value)} <= {int} else json.dumps(value)
+    return "" if value is None else str(value)
+
+
+class Form:
+    """Its fields change the world's settings, unless `read` and `change` say otherwise."""
+
+    def __init__(
+        self,
+        page: Page,
+        read: Callable[[Any], Values] | None = None,
+        change: Callable[[str, Any], object] | None = None,
+    ) -> None:
+        self._page, self._dish = page, page.dish
+        self._change = change or (lambda path, value: self._dish.set({path: value}))
+        self._inputs: dict[str, Any] = {}
+        self._shown: Values = {}
+        self._read = read or (lambda world: flattened(world.settings))
+        page.watch(lambda world: self._read(world) | self._dish.pending, self._show, every=0.5)
+
+    def _show(self, values: Values) -> None:
+        """A field whose setting has not changed keeps whatever is being typed in it."""
+        for path, field in self._inputs.items():
+            if path in values and values[path] != self._shown[path]:
+                self._shown[path] = value = values[path]
+                field.value = _as_text(value) if isinstance(field, ui.input) else value
+
+    def restart_bar(self) -> None:
+        dish = self._dish
+        with box("waiting") as bar:
+            ui.label("Some changes need a restart.")
+            button(
+                "Restart", lambda: self._page.do(lambda: dish.restart(dish.world.seed)), main=True
+            )
+        bar.visible = bool(dish.pending)
+        self._page.watch(lambda _: bool(dish.pending), bar.set_visibility)
+
+    def add(
+        self, settings: Settings, prefix: str = "", names: Collection[str] = (), fixed: bool = False
+    ) -> None:
+        """Add these fields of a table, or all. A table within it is made when it is opened."""
+        model, values = type(settings), settings.model_dump(mode="json")
+        names = names or [name for name in values if "const" not in _schemas(model)[name]]
+        search = text_box("Find a setting") if len(names) > _MANY_FIELDS else None
+        rows: dict[ui.element, str] = {}
+        for name in names:
+            about, value = model.model_fields[name].description or "", getattr(settings, name)
+            locked = fixed or FIXED in model.model_fields[name].metadata
+            if tables := list(_tables_in(name, value)):
+                self._add_tables(words(name), about, tables, prefix, locked)
+            else:
+                row = self._add_row(model, name, prefix + name, values[name], locked)
+                rows[row] = f"{name} {name.replace('_', ' ')} {about}".lower()
+        if search:
+            search.props('placeholder="Find a setting" debounce=150').on_value_change(
+                lambda: [row.set_visibility(search.value.lower() in rows[row]) for row in rows]
+            )
+
+    def _add_tables(
+        self, title: str, about: str, tables: list[tuple[str, Settings]], prefix: str, fixed: bool
+    ) -> None:
+        def fill() -> None:
+            if len(tables) == 1:
+                self.add(tables[0][1], f"{prefix}{tables[0][0]}.", fixed=fixed)
+                return
+            for number, (path, table) in enumerate(tables, 1):
+                name = getattr(table, "name", None) or getattr(table, "program", None)
+                self._add_tables(f"{number}. {name or ''}"[:40], "", [(path, table)], prefix, fixed)
+
+        async def open_once() -> None:
+            if not part.default_slot.children:
+                with part, box("stack"):
+                    fill()
+                self._show(await self._page.look(self._read) | self._dish.pending)
+
+        part = ui.expansion(title, caption=about or None, on_value_change=open_once)
+        part.props("dense duration=0").classes("part")
+
+    def _add_row(
+        self, model: type[Settings], name: str, path: str, value: Any, fixed: bool
+    ) -> ui.element:
+        schema, about = _schemas(model)[name], model.model_fields[name].description or ""
+        long = name in _LONG_TEXTS or "items" in schema
+        with box("setting wide" if long else "setting") as row:
+            label = ui.label(name if name.isupper() else words(name)).classes("name")
+            if fixed:
+                label.classes("fixed").props('title="It takes effect on a restart"')
+            if isinstance(value, str) and len(value) > LONGEST_TEXT:
+                note(f"{len(value):,} characters: too long to edit here")
+            else:
+                self.input(model, name, path, value, fixed)
+            limits = "" if " to " in about and any(map(str.isdigit, about)) else _range_of(schema)
+            note(f"{about} ({limits})" if about and limits else about or limits)
+        return row
+
+    def input(
+        self, model: type[Settings], name: str, path: str, value: Any, fixed: bool = False
+    ) -> Any:
+        schema = _schemas(model)[name]
+        options = schema.get("enum") or schema.get("items", {}).get("enum")
+
+        async def send(given: Any, shown_now: Any) -> None:
+            beside = None if isinstance(field, ui.switch) else field
+            change = (lambda *pair: self._dish.plan(dict([pair]))) if fixed else self._change
+            if given == shown_now and not field.props.get("error"):
+                return
+            if not await self._page.do(lambda: change(path, given), beside) and not beside:
+                field.value = self._shown[path]
+
+        async def chosen() -> None:
+            await send(field.value, self._shown[path])
+
+        async def typed() -> None:
+            blank = None if "anyOf" in schema else ""
+            await send(field.value or blank, _as_text(self._shown[path]) or blank)
+
+        field: Any
+        if schema.get("type") == "boolean":
+            field = named(ui.switch(value=value, on_change=chosen).props("dense"), path)
+        elif options:
+            labels = {option: str(option).replace("_", " ") for option in options}
+            field = chooser(labels, value, path, chosen, multiple="items" in schema)
+        else:
+            field = text_box(path, _as_text(value), lines=4 * (name in _LONG_TEXTS))
+            field.on("change", typed)
+        self._inputs[path], self._shown[path] = field, value
+        return field
+
+
+def _tables_in(name: str, value: Any) -> Iterator[tuple[str, Settings]]:
+    if isinstance(value, Settings):
+        yield name, value
+    elif isinstance(value, tuple):
+        numbered = ((f"{name}.{number}", table) for number, table in enumerate(value))
+        yield from (pair for pair in numbered if isinstance(pair[1], Settings))

@@ -1,0 +1,105 @@
+"""The first page: every preset with its picture, and the worlds to go back to."""
+
+import functools
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+from nicegui import events, ui
+
+from alifelab.lab.bench import Bench
+from alifelab.lab.freezer_panel import FreezerPanel, place_and_show, when
+from alifelab.lab.widgets import box, button, heading, joined, markup, note, text_box
+from alifelab.worlds.catalogue import presets
+
+COMPILING = "Working. The first run of each kind of world compiles for up to half a minute."
+_CARD = (
+    '<button class="card" data-preset="{0}" data-words="{3}">'
+    '<img src="/static/gallery/{1}" alt="" loading="lazy">'
+    "<b>{0}</b><span>{2}.</span><em>{4}</em></button>"
+)
+_CHOOSE = """({target}) => {
+    const card = target.closest("[data-preset]");
+    if (card) emit(card.dataset.preset);
+}"""
+_FILTER = """text => document.querySelectorAll(".card").forEach(card => {
+    card.hidden = !card.dataset.words.includes((text ?? "").toLowerCase());
+})"""
+
+
+@functools.cache
+def _guide() -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / "guide.toml").read_text("utf-8"))
+
+
+def picture_name(preset: str) -> str:
+    return f"{preset.replace('/', '-')}.webp"
+
+
+def tips_for(title: str, kind: str) -> list[str]:
+    """The preset's own first, and then those for every world of its kind."""
+    own = _guide()["presets"].get(title)
+    return [own] * bool(own) + _guide()["kinds"].get(kind, {}).get("tips", [])
+
+
+def _cards(kind: str) -> Markup:
+    names = [name for name in presets() if name.partition("/")[0] == kind]
+    first = _guide()["kinds"].get(kind, {}).get("first", [])
+    rows = []
+    for name in dict.fromkeys([*first, *names]):
+        about, tip = presets()[name].description, "".join(tips_for(name, kind)[:1])
+        rows.append((name, picture_name(name), about, f"{name} {about}".lower(), tip))
+    return joined(_CARD, rows)
+
+
+def show_gallery(bench: Bench) -> None:
+    async def start(source: str, title: str) -> None:
+        waiting.visible = True
+        await place_and_show(bench, source, title, navigate=True)
+        waiting.visible = False
+
+    async def choose(event: events.GenericEventArguments) -> None:
+        if event.args in presets():
+            await start(event.args, event.args)
+
+    def open_freezer() -> None:
+        freezer.clear()
+        with freezer, box("sheet wide"):
+            FreezerPanel(bench)
+        freezer.open()
+
+    kinds = dict.fromkeys([*_guide()["kinds"], *(name.partition("/")[0] for name in presets())])
+    freezer = ui.dialog()
+    with box("held-up covering") as waiting:
+        ui.spinner(size="18px")
+        ui.label(COMPILING)
+    waiting.visible = False
+    with box("header"):
+        ui.link("alifelab", "/").classes("brand")
+        with box("title jumps"):
+            for kind in kinds:
+                ui.link(_guide()["kinds"].get(kind, {}).get("name", kind), f"#{kind}")
+        search = text_box("Find a world").props('placeholder="Find a world"')
+        search.on("update:value", js_handler=_FILTER)
+        button("Freezer", open_freezer, "ac_unit")
+    with box("gallery"):
+        ui.label("Pick a world, and watch it evolve.").classes("motto")
+        recent = [item for item in bench.freezer.recent() if not bench.is_saved_as(item)]
+        if bench.dish or recent:
+            heading("Go on where you left off")
+        with box("row wrapping"):
+            if bench.dish:
+                back = button(f"Back to {bench.dish.title}", None, "play_arrow", main=True)
+                back.props("href=/world")
+            for number, item in enumerate(recent):
+                reopen = functools.partial(start, str(item.path), item.name)
+                text = f"Reopen {item.name} ({when(item)})"
+                button(text, reopen, "history", main=not (number or bench.dish))
+        for kind in kinds:
+            about = _guide()["kinds"].get(kind, {})
+            with box("family"):
+                ui.link_target(kind)
+                ui.label(about.get("name", kind)).classes("name")
+                note(about.get("about", ""))
+                markup(_cards(kind), "cards").on("click", choose, js_handler=_CHOOSE)

@@ -1,0 +1,1 @@
+"""Studying one Avida organism."""

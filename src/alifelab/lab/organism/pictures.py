@@ -1,0 +1,245 @@
+"""Pictures of one organism: its genome as letters, and its CPU in the middle of replicating."""
+
+import cmath
+import collections
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from markupsafe import Markup
+
+from alifelab.lab.widgets import facts, joined
+from alifelab.worlds.avida.analysis.distance import mutations
+from alifelab.worlds.avida.analysis.watch import Moment
+from alifelab.worlds.avida.setup import SYMBOLS, encode
+
+# By the kind of work, which decides the colour.
+INSTRUCTIONS = {
+    "nop": {
+        "nop-A": "Does nothing. After another instruction it stands for AX, or the IP",
+        "nop-B": "Does nothing. After another instruction it stands for BX, or the read head",
+        "nop-C": "Does nothing. After another instruction it stands for CX, or the write head",
+        "nop-X": "Does nothing at all",
+    },
+    "flow": {
+        "if-n-equ": "Runs the next instruction only if BX differs from CX",
+        "if-less": "Runs the next instruction only if BX is less than CX",
+        "if-label": "Runs the next instruction only if its label's complement was just copied",
+        "mov-head": "Moves a head to the flow head",
+        "jmp-head": "Moves a head on by CX sites",
+        "get-head": "Puts a head's place in CX",
+        "set-flow": "Moves the flow head to the place in CX",
+        "h-search": "Puts the flow head after its label's complement, or else on the next site",
+        "jump-f": "Jumps forwards to its label's complement",
+        "jump-b": "Jumps back to its label's complement",
+        "call": "Pushes its own place, and jumps to its label's complement",
+        "return": "Jumps to the place on top of the stack",
+        "search-f": "Puts in BX the distance forwards to its label's complement",
+        "search-b": "Puts in BX the distance back to its label's complement",
+    },
+    "maths": {
+        "shift-r": "Halves BX",
+        "shift-l": "Doubles BX",
+        "inc": "Adds 1 to BX",
+        "dec": "Takes 1 from BX",
+        "add": "Puts BX + CX in BX",
+        "sub": "Puts BX - CX in BX",
+        "nand": "Puts BX NAND CX in BX. All the logic tasks are built from this",
+    },
+    "store": {
+        "push": "Puts BX on the stack",
+        "pop": "Takes the top of the stack into BX",
+        "swap-stk": "Changes to the other stack",
+        "swap": "Exchanges BX and CX",
+    },
+    "talk": {
+        "IO": "Outputs BX, which may complete a task, and reads a new input into it",
+        "get": "Reads an input into CX",
+        "put": "Outputs BX, which may complete a task",
+    },
+    "breed": {
+        "h-alloc": "Makes room for an offspring",
+        "h-copy": "Copies from the read head to the write head, perhaps wrongly, and moves both on",
+        "h-divide": "Splits off what lies between the read and write heads, as an offspring",
+        "allocate": "Makes room for BX more sites",
+        "copy": "Copies site BX to site AX + BX, perhaps wrongly",
+        "divide": "Splits off all from site AX on, as an offspring",
+        "repro": "Makes a whole offspring at once",
+    },
+}
+_KINDS = {name: kind for kind, names in INSTRUCTIONS.items() for name in names}
+_HEADS = (("IP", "ip", 28), ("R", "read", 52), ("W", "write", -52), ("F", "flow", -28))
+_RADIUS, _PARENT, _OFFSPRING = 190, complex(255, 255), complex(745, 255)
+_MOST_MUTATIONS = 5
+_LISTED = 3  # Instructions on each side of the next one.
+
+
+def meaning(name: str) -> str:
+    return INSTRUCTIONS[_KINDS[name]][name] if name in _KINDS else ""
+
+
+def _kind(name: str) -> str:
+    return _KINDS.get(name, "other")
+
+
+def letters(sequence: str, names: Sequence[str], current: int = -1) -> Markup:
+    sites = (
+        (_kind(names[letter]), "pointer" * (site == current), site, names[letter], SYMBOLS[letter])
+        for site, letter in enumerate(encode(sequence))
+    )
+    tiles = joined('<i class="{} {}" title="{}: {}">{}</i>', sites)
+    return Markup('<div class="letters">{}</div>').format(tiles)
+
+
+def instruction_table(names: Sequence[str]) -> Markup:
+    rows = (
+        (_kind(name), symbol, name, meaning(name))
+        for symbol, name in zip(SYMBOLS, names, strict=False)
+    )
+    row = '<i class="{}">{}</i><b>{}</b><span>{}</span>'
+    return Markup('<div class="instructions">{}</div>').format(joined(row, rows))
+
+
+def _on_ring(middle: complex, site: float, sites: int, radius: float = _RADIUS) -> complex:
+    return middle + cmath.rect(radius, math.tau * (site / sites - 0.25))
+
+
+def _xy(point: complex) -> tuple[str, str]:
+    return f"{point.real:.1f}", f"{point.imag:.1f}"
+
+
+def _ring(middle: complex, sequence: str, shown: Sequence[int], changed: set[int], sites: int,
+          names: Sequence[str]) -> Markup:  # fmt: skip
+    size = min(math.pi * _RADIUS / sites * 1.08, 13)
+    kinds = {site: _kind(names[SYMBOLS.index(sequence[site])]) for site in shown}
+    places = {site: _xy(_on_ring(middle, site, sites)) for site in shown}
+    halos = ((*places[site], f"{size + 5:.1f}") for site in changed)
+    beads = ((kinds[site], *places[site], f"{size:.1f}") for site in shown)
+    texts = ((*places[site], f"{1.45 * size:.1f}", sequence[site]) for site in shown if size > 4)
+    return (
+        Markup('<circle class="track" cx="{}" cy="{}" r="{}"/>').format(*_xy(middle), _RADIUS)
+        + joined('<circle class="mutated" cx="{}" cy="{}" r="{}"/>', halos)
+        + joined('<circle class="{}" cx="{}" cy="{}" r="{}"/>', beads)
+        + joined('<text class="letter" x="{}" y="{}" font-size="{}">{}</text>', texts)
+    )
+
+
+def _path_taken(moments: Sequence[Moment], sites: int) -> Markup:
+    """An arc inside the parent's ring for each move of the instruction head so far."""
+    places = [int(moment.cpu["heads"][0]) for moment in moments]
+    arcs = []
+    for (start, end), times in collections.Counter(itertools.pairwise(places)).items():
+        if max(start, end) < sites:
+            ends = [_on_ring(_PARENT, site, sites, _RADIUS - 14) for site in (start, end)]
+            pull = min(0.08 + 0.9 * abs(ends[1] - ends[0]) / _RADIUS + 0.045 * math.log2(times), 1)
+            bend = sum(ends) / 2 * (1 - pull) + _PARENT * pull
+            kind = "back" if end <= start else "on"
+            arcs.append((kind, *_xy(ends[0]), *_xy(bend), *_xy(ends[1])))
+    return joined('<path class="{}" d="M{} {}Q{} {} {} {}"/>', arcs)
+
+
+def _heads(now: Moment, length: int, offspring_sites: int) -> Markup:
+    flags = []
+    for (label, kind, reach), place in zip(_HEADS, now.cpu["heads"].tolist(), strict=True):
+        beyond = _OFFSPRING, min(place - length, offspring_sites), offspring_sites
+        ring = (_PARENT, place, length) if place < length else beyond
+        foot, top = (_on_ring(*ring, _RADIUS + out) for out in (math.copysign(10, reach), reach))
+        flags.append((kind, *_xy(foot), *_xy(top), label))
+    return joined(
+        '<g class="head {0}"><path d="M{1} {2}L{3} {4}"/><circle cx="{3}" cy="{4}" r="11"/>'
+        '<text x="{3}" y="{4}">{5}</text></g>',
+        flags,
+    )
+
+
+def replication(moments: Sequence[Moment], genome: str, born: str, names: Sequence[str]) -> Markup:
+    """The last of the moments as two rings. `born` is the offspring, once it has split off."""
+    now, length = moments[-1], len(genome)
+    parent, child = now.memory[:length], born or now.memory[length:]
+    if born:
+        written, changes = list(range(len(born))), mutations(genome, born)
+        changed, progress = (
+            _sites_in_child(changes, len(born)),
+            f"born, with {len(born)} instructions",
+        )
+    else:
+        written = [site for site, flag in enumerate(now.copied[length:]) if flag]
+        changed = {site for site in written if child[site] != genome[site % length]}
+        changes = [f"M{site}{genome[site % length]}{child[site]}" for site in sorted(changed)]
+        progress = f"{len(written)} copied"
+    sites = len(born) or max(length, max(written, default=0) + 1)
+    told = [spelled_out(change, names) for change in changes[:_MOST_MUTATIONS]]
+    told += [f"and {len(changes) - len(told)} more"] * (len(changes) > len(told))
+    captions = [
+        ("name", *_xy(_PARENT - 10j), "Parent"),
+        ("about", *_xy(_PARENT + 16j), f"{length} instructions"),
+        ("name", *_xy(_OFFSPRING - 50j), "Offspring"),
+        ("about", *_xy(_OFFSPRING - 24j), progress),
+        *(
+            ("change", *_xy(_OFFSPRING + (8 + 20 * row) * 1j), text)
+            for row, text in enumerate(told)
+        ),
+    ]
+    return Markup('<svg class="rings" viewBox="0 0 1000 510">{}</svg>').format(
+        _path_taken(moments, length)
+        + _ring(_PARENT, parent, range(len(parent)), set(), length, names)
+        + _ring(_OFFSPRING, child, written, changed, sites, names)
+        + _heads(now, length, sites)
+        + joined('<text class="{}" x="{}" y="{}">{}</text>', captions)
+    )
+
+
+def _parts(change: str) -> tuple[str, int, str]:
+    """Take apart a mutation such as M3ab, D3a or I3b."""
+    symbols = 2 if change[0] == "M" else 1
+    return change[0], int(change[1:-symbols]), change[-symbols:]
+
+
+def _sites_in_child(changes: Sequence[str], length: int) -> set[int]:
+    sites, shift = set(), 0
+    for kind, site, _ in map(_parts, changes):
+        sites.add(min(site if kind == "I" else site + shift, length - 1))
+        shift += (kind == "I") - (kind == "D")
+    return sites
+
+
+def spelled_out(change: str, names: Sequence[str]) -> str:
+    kind, site, symbols = _parts(change)
+    pattern = {"M": "site {}: {} → {}", "D": "site {}: {} deleted", "I": "site {}: {} inserted"}
+    return pattern[kind].format(site, *(names[letter] for letter in encode(symbols)))
+
+
+def machine(now: Moment, names: Sequence[str], tasks: Sequence[str]) -> Markup:
+    """The instructions around the next one, the registers, the stacks and the tasks."""
+    cpu, ip = now.cpu, int(now.cpu["heads"][0])
+    sites = (site % len(now.memory) for site in range(ip - _LISTED, ip + _LISTED + 1))
+    listed = ((site, names[SYMBOLS.index(now.memory[site])]) for site in sites)
+    rows = (
+        ("pointer" * (site == ip), site, _kind(name), now.memory[site], name)
+        for site, name in listed
+    )
+    numbers = dict(zip(("AX", "BX", "CX"), cpu["registers"].tolist(), strict=True))
+    numbers |= {f"Input {n + 1}": cpu["recent_inputs"][n] for n in range(cpu["inputs_read"])}
+    numbers |= {"Output": cpu["output"]} if now.has_output else {}
+    bits = (
+        (name, joined('<i class="bit{}"></i>', f"{int(value) % 2**32:032b}"), f"{value:,}")
+        for name, value in numbers.items()
+    )
+    stacks = {
+        f"stack {number + 1}{', in use' * int(number == cpu['active_stack'])}": " ".join(
+            map(str, np.trim_zeros(np.roll(cpu["stacks"][number], -1 - top)[::-1], "b").tolist())
+        )
+        or "zeros"
+        for number, top in enumerate(cpu["stack_tops"].tolist())
+    }
+    done = [task for task, count in zip(tasks, now.tasks, strict=True) if count]
+    return Markup(
+        '<div><div class="listing">{}</div><p class="meaning">{}</p></div>'
+        '<div><div class="registers">{}</div></div><div>{}</div>'
+    ).format(
+        joined('<p class="{}"><small>{}</small><i class="{}">{}</i>{}</p>', rows),
+        meaning(names[SYMBOLS.index(now.memory[ip])]),
+        joined("<b>{}</b><span>{}</span><span>{}</span>", bits),
+        facts(stacks | {"tasks so far": done or None, "bonus": float(cpu["bonus"])}),
+    )

@@ -1,0 +1,101 @@
+"""One gestation on the test CPU, to step through in both directions."""
+
+import asyncio
+import itertools
+import secrets
+
+from nicegui import events, ui
+
+from alifelab.core.settings import changed
+from alifelab.lab.organism import pictures
+from alifelab.lab.organism.subject import Study
+from alifelab.lab.widgets import box, icon_button, markup, named, note, segments
+from alifelab.worlds.avida.analysis.watch import Gestation, Moment, Watcher
+from alifelab.worlds.avida.setup import Setup
+
+MAX_CYCLES = 20_000
+_PLAYING_SECONDS = 0.08
+_NO_MUTATION, _USUAL_MUTATION, _HIGH_MUTATION = _MUTATIONS = "none", "the world's", "5% of copies"
+
+
+def first_gestation(setup: Setup, sequence: str, seed: int | None) -> tuple[list[Moment], str]:
+    """Return the CPU before each cycle and after the last, and the offspring.
+
+    Without a seed, nothing mutates.
+    """
+    moments: list[Moment] = []
+    watcher = Watcher(setup, seed or 0, mutating=seed is not None)
+    for event in itertools.islice(watcher.follow(sequence), MAX_CYCLES):
+        if isinstance(event, Gestation):
+            return [*moments, event.after], event.offspring
+        moments.append(event)
+    return moments, ""
+
+
+async def show_replication(study: Study) -> None:
+    stepper = _Stepper(study)
+    await stepper.run_afresh()
+
+
+class _Stepper:
+    def __init__(self, study: Study) -> None:
+        self._study, self._drafts = study, study.page.dish.choices.drafts
+        self._moments: list[Moment] = []
+        self._born = ""
+        self._rings, self._machine = markup(classes="ring-room"), markup(classes="machine")
+        with box("transport"):
+            icon_button("first_page", "First cycle", lambda: self._move(-MAX_CYCLES))
+            icon_button("skip_previous", "Previous cycle", lambda: self._move(-1))
+            self._run = icon_button("play_arrow", "Play", self._play_or_pause).classes("run")
+            icon_button("skip_next", "Next cycle", lambda: self._move(1))
+            icon_button("last_page", "Last cycle", lambda: self._move(MAX_CYCLES))
+            with box("gauge timeline"):
+                self._clock = note("")
+                slider = ui.slider(min=0, max=1, value=0, on_change=self._show)
+                self._slider = named(slider.props("dense"), "Cycle")
+            note("Mutation").classes("gauge")
+            mutation = self._drafts.get("mutation", _USUAL_MUTATION)
+            self._mutation = segments(_MUTATIONS, mutation, self.run_afresh).classes("inner")
+            icon_button("casino", "Other mutations", self.run_afresh)
+        self._timer = ui.timer(_PLAYING_SECONDS, lambda: self._move(1), active=False)
+        ui.keyboard(self._press, ignore=["input"])
+
+    async def run_afresh(self) -> None:
+        setup, mutation = self._study.setup, self._mutation.value
+        self._drafts["mutation"] = mutation
+        seed = None if mutation == _NO_MUTATION else secrets.randbits(31)
+        if mutation == _HIGH_MUTATION:
+            setup = changed(setup, {"config.COPY_MUT_PROB": 0.05})
+        self._moments, self._born = await asyncio.to_thread(
+            first_gestation, setup, self._study.subject.sequence, seed
+        )
+        self._slider.props["max"] = len(self._moments) - 1
+        self._move(0)
+        self._show()
+
+    def _move(self, cycles: int) -> None:
+        self._slider.value = max(min(self._slider.value + cycles, len(self._moments) - 1), 0)
+
+    def _press(self, event: events.KeyEventArguments) -> None:
+        if event.action.keydown:
+            self._move(event.key.arrow_right - event.key.arrow_left)
+
+    def _play_or_pause(self) -> None:
+        if self._slider.value == len(self._moments) - 1:
+            self._move(-MAX_CYCLES)
+        self._set_playing(not self._timer.active)
+
+    def _set_playing(self, on: bool) -> None:
+        self._timer.active, self._run.icon = on, "pause" if on else "play_arrow"
+
+    def _show(self) -> None:
+        if not self._moments:
+            return
+        setup, cycle, last = self._study.setup, self._slider.value, len(self._moments) - 1
+        names, genome = setup.instruction_set.names, self._study.subject.sequence
+        so_far, born = self._moments[: cycle + 1], self._born * (cycle == last)
+        self._rings.content = pictures.replication(so_far, genome, born, names)
+        self._machine.content = pictures.machine(so_far[-1], names, setup.tasks)
+        self._clock.text = f"Cycle {cycle:,} of {last:,}" + "; no offspring" * (not self._born)
+        if cycle == last:
+            self._set_playing(False)

@@ -1,0 +1,109 @@
+"""What the parts of a world's page share: acting on the dish, and keeping up with it."""
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from nicegui import ui
+
+from alifelab.lab.bench import Bench, explain
+from alifelab.lab.dish import Dish
+from alifelab.lab.timeline import Edit
+from alifelab.lab.widgets import complain, sentence
+
+T = TypeVar("T")
+_UNREAD = object()
+
+
+@dataclass
+class _Watcher:
+    owner: ui.element
+    read: Callable[[Any], Any]
+    show: Callable[[Any], object]
+    interval: float
+    revision: int = -1
+    due: float = 0
+    last: Any = _UNREAD
+
+
+async def attempt(work: Awaitable[object], beside: ui.element | None = None) -> bool:
+    """Say whether it worked. If not, the user is told why, beside a field if one is given."""
+    client, message = ui.context.client, ""
+    try:
+        await work
+    except Exception as error:
+        message = sentence(explain(error))
+    if beside:
+        complain(beside, message)
+    elif message:
+        with client:
+            ui.notify(message, color="dark", icon="error", classes="refusal", timeout=8000)
+    return not message
+
+
+class Page:
+    dish: Dish
+    extra: Any  # What the family has furnished the page with.
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench, self.client = bench, ui.context.client
+        self._watchers: list[_Watcher] = []
+        self._on_leaving: list[Callable[[], object]] = []
+        self.client.on_delete(self.leave_tab)
+
+    def show_tab(self, name: str) -> None:
+        raise NotImplementedError
+
+    def watch(
+        self, read: Callable[[Any], T], show: Callable[[T], object], every: float = 0
+    ) -> None:
+        """Keep showing what `read` finds in the world, while the enclosing element lasts."""
+        self._watchers.append(_Watcher(ui.context.slot.parent, read, show, every))
+
+    def on_leaving_tab(self, job: Callable[[], object]) -> None:
+        """Have the bench do a job when the side panel changes, or the page is gone."""
+        self._on_leaving.append(job)
+
+    def leave_tab(self) -> None:
+        while self._on_leaving:
+            self.bench.submit(self._noted(self._on_leaving.pop()))
+
+    def _noted(self, job: Callable[[], T]) -> Callable[[], T]:
+        dish = self.dish
+
+        def noted() -> T:
+            dish.revision += 1
+            return job()
+
+        return noted
+
+    async def look(self, read: Callable[[Any], T]) -> T:
+        dish = self.dish
+        return await self.bench.call(lambda: read(dish.world))
+
+    async def do(self, job: Callable[[], object], beside: ui.element | None = None) -> bool:
+        """Have the bench do a job, and show the outcome at once."""
+        worked = await attempt(self.bench.call(self._noted(job)), beside)
+        await self.refresh(at_once=True)
+        return worked
+
+    async def edit(self, edit: Edit, beside: ui.element | None = None) -> bool:
+        dish = self.dish
+        return await self.do(lambda: dish.edit(edit), beside)
+
+    async def refresh(self, *, at_once: bool = False) -> None:
+        dish, now = self.dish, time.monotonic()
+        self._watchers = [each for each in self._watchers if not each.owner.is_deleted]
+        stale = [each for each in self._watchers if each.revision != dish.revision]
+        if not (due := [each for each in stale if at_once or now >= each.due]):
+            return
+        revision, found = await self.look(
+            lambda world: (dish.revision, [each.read(world) for each in due])
+        )
+        for watcher, value in zip(due, found, strict=True):
+            watcher.revision, watcher.due = revision, now + watcher.interval
+            if not watcher.owner.is_deleted and value != watcher.last:
+                watcher.last = value
+                with watcher.owner:
+                    watcher.show(value)

@@ -1,0 +1,133 @@
+"""Starting and stopping the lab, and its addresses."""
+
+import asyncio
+import os
+import socket
+import threading
+import webbrowser
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+import uvicorn
+from fastapi import FastAPI, Request, WebSocket
+from fastapi.responses import FileResponse, PlainTextResponse, RedirectResponse, Response
+from fastapi.staticfiles import StaticFiles
+from nicegui import ui
+
+from alifelab.core.errors import AlifelabError
+from alifelab.lab.bench import Bench, explain
+from alifelab.lab.freezer import Freezer, open_world
+from alifelab.lab.gallery import show_gallery
+from alifelab.lab.guard import Guard
+from alifelab.lab.widgets import STATIC, dress_page
+from alifelab.lab.world_page import WorldPage
+from alifelab.worlds.catalogue import presets
+
+USUAL_PORT = 8642
+
+
+def serve(
+    source: str | None, port: int | None, folder: Path | None, *, open_browser: bool
+) -> None:  # fmt: skip
+    """Run until Ctrl-C. Port 0 is any free one."""
+    listener = _listen(port)
+    bench = Bench(Freezer(folder or platformdirs.user_data_path("alifelab") / "freezer"))
+    if source is not None:
+        world, title = open_world(source), source if source in presets() else Path(source).name
+        bench.submit(lambda: bench.place(world, title)).result()
+    address = f"http://127.0.0.1:{listener.getsockname()[1]}/{'' if source is None else 'world'}"
+    print(f"The freezer is {bench.freezer.folder}")
+    print(f"The lab is at {address}  (Ctrl-C stops it)", flush=True)
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    config = uvicorn.Config(
+        Guard(_make_app(bench)),
+        log_level="warning",
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=1,
+    )
+    uvicorn.Server(config).run([listener])
+
+
+def _listen(port: int | None) -> socket.socket:
+    if port is not None and not 0 <= port < 2**16:
+        raise AlifelabError(f"a port is 0 to 65535, not {port}")
+    try:
+        return socket.create_server(("127.0.0.1", USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return _listen(0)
+        raise AlifelabError(
+            f"cannot listen on port {port}: {os.strerror(error.errno or 0)}"
+        ) from None
+
+
+def _make_app(bench: Bench) -> FastAPI:
+    from nicegui import app as pages
+
+    app, freezer = FastAPI(openapi_url=None), bench.freezer
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    @ui.page("/")
+    def gallery() -> None:
+        dress_page()
+        show_gallery(bench)
+
+    @ui.page("/world")
+    def world() -> Any:
+        if not bench.dish:
+            return RedirectResponse("/")
+        dress_page()
+        WorldPage(bench)
+        return None
+
+    @app.websocket("/frames")
+    async def frames(socket: WebSocket) -> None:
+        await bench.frames.stream(socket)
+
+    @app.get("/freezer")
+    def download(name: str) -> Response:
+        for item in freezer.items():
+            if item.path.name == name:
+                return FileResponse(item.file, filename=item.name + item.file.suffix)
+        return PlainTextResponse("That is no longer in the freezer.", 404)
+
+    @app.put("/freezer")
+    async def upload(name: str, request: Request) -> Response:
+        try:
+            await _receive(freezer, name, request)
+        except Exception as error:
+            return PlainTextResponse(explain(error), 400)
+        return PlainTextResponse("")
+
+    pages.on_shutdown(lambda: bench.call(bench.put_away))
+    ui.run_with(
+        app,
+        title="alifelab",
+        favicon=STATIC / "icon.svg",
+        dark=True,
+        language="en-GB",
+        tailwind=False,
+        binding_refresh_interval=None,
+        reconnect_timeout=10,
+        message_history_length=100,
+        cache_control_directives="no-cache",
+        gzip_middleware_factory=None,
+        show_welcome_message=False,
+    )
+    return app
+
+
+async def _receive(freezer: Freezer, name: str, request: Request) -> None:
+    safe_name, most = freezer.upload_name(name)
+    too_large = AlifelabError(f"{name} is over the limit of {most // 2**20} MB")
+    if int(request.headers.get("content-length", 0)) > most:
+        raise too_large
+    with freezer.scratch() as scratch:
+        with (scratch / safe_name).open("wb") as file:
+            async for part in request.stream():
+                if file.tell() + len(part) > most:
+                    raise too_large
+                file.write(part)
+        await asyncio.to_thread(freezer.take_in, scratch / safe_name)

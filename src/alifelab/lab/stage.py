@@ -1,0 +1,96 @@
+"""The canvas, with its tools, its colourings and their legend."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from markupsafe import Markup
+from nicegui import events, ui
+
+from alifelab.core.pictures import Legend
+from alifelab.lab.families.base import Gesture
+from alifelab.lab.page import Page
+from alifelab.lab.widgets import box, chooser, css, icon_button, joined, markup, note
+
+_SCALE_STOPS = 24
+
+
+class Canvas(ui.element, component="static/canvas.js"):
+    """It fetches its own pictures, and sends back gestures and keys."""
+
+
+class Stage:
+    def __init__(self, page: Page) -> None:
+        self._page, self._choices = page, page.dish.choices
+        world, family = page.dish.world, page.dish.family
+        self._tools = {tool.name: tool for tool in family.tools}
+        self._colourings = world.colourings_for(world.settings)
+        with box("toolbar"):
+            with box("tools"):
+                self._buttons = {
+                    name: icon_button(
+                        tool.icon, name, functools.partial(self._take_up, name), f"{name} ({key})"
+                    )
+                    for key, (name, tool) in enumerate(self._tools.items(), 1)
+                }
+            self._advice = note("").classes("advice")
+            names = {name: family.colouring_name(name) for name in self._colourings}
+            self._colouring = chooser(names, self._choices.colouring, "Colour by", self._recolour)
+            self._colouring.classes("colouring").props('prefix="Colour"').visible = len(names) > 1
+            self._lens = icon_button("search", "Lens", self.toggle_lens, "Lens (L)")
+            icon_button("fit_screen", "Fit", lambda: self.canvas.run_method("fit"), "Fit (0)")
+        self.canvas = Canvas().classes("canvas").on("gesture", self._use_tool)
+        self.canvas.props.update(grid=family.has_grid, title=None, memory=page.dish.title)
+        legend = markup(classes="legend")
+        page.watch(self._read_legend, legend.set_content, every=0.5)
+        page.watch(lambda _: self._choices.tool, self._show_tool)
+        page.watch(lambda _: self._choices.colouring, self._colouring.set_value)
+
+    def _read_legend(self, world: Any) -> Markup:
+        legend = self._page.dish.family.legend(world, self._choices.colouring)
+        return _legend_markup(legend)
+
+    def tool_keys(self) -> dict[str, Callable[[], Any]]:
+        numbered = enumerate(self._tools, 1)
+        return {str(key): functools.partial(self._take_up, name) for key, name in numbered}
+
+    async def _take_up(self, name: str) -> None:
+        await self._page.do(lambda: setattr(self._choices, "tool", name))
+
+    def _show_tool(self, chosen: str) -> None:
+        for name, button in self._buttons.items():
+            button.props["aria-pressed"] = name == chosen
+        self._advice.text = self._tools[chosen].advice
+        self.canvas.props["gesture"] = self._tools[chosen].gesture
+
+    async def _use_tool(self, event: events.GenericEventArguments) -> None:
+        dish, tool = self._page.dish, self._choices.tool
+        places = [(int(x), int(y)) for x, y in event.args["places"]]
+        gesture = Gesture(places, bool(event.args["right"]))
+        if tool == "Inspect":
+            self._page.show_tab("Inspect")
+        await self._page.do(lambda: dish.family.use(dish, tool, gesture))
+
+    async def _recolour(self) -> None:
+        if (name := self._colouring.value) != self._choices.colouring:
+            await self._page.do(lambda: setattr(self._choices, "colouring", name))
+
+    def next_colouring(self) -> None:
+        following = self._colourings.index(self._colouring.value) + 1
+        self._colouring.value = self._colourings[following % len(self._colourings)]
+
+    def toggle_lens(self) -> None:
+        on = not self.canvas.props.get("lens")
+        self.canvas.props["lens"] = self._lens.props["aria-pressed"] = on
+
+
+def _legend_markup(legend: Legend) -> Markup:
+    parts = Markup("<b>{}</b>").format(legend.caption) if legend.caption else Markup()
+    if legend.scale is not None:
+        stops = ",".join(map(css, legend.scale[:: len(legend.scale) // _SCALE_STOPS + 1]))
+        scale = (
+            '<span>{0}<i class="scale" style="background:linear-gradient(90deg,{2})"></i>{1}</span>'
+        )
+        parts += Markup(scale).format(*legend.ends, stops)
+    swatches = ((css(colour), name) for name, colour in legend.named)
+    return parts + joined('<span><i style="background:{}"></i>{}</span>', swatches)

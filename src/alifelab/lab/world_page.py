@@ -1,0 +1,154 @@
+"""The page of the world on the bench: a heading, the canvas and its controls, and side panels."""
+
+from collections.abc import Callable
+from typing import Any
+
+from markupsafe import Markup
+from nicegui import events, ui
+
+from alifelab.lab.bench import Bench
+from alifelab.lab.chart import Chart
+from alifelab.lab.exports import export_menu
+from alifelab.lab.freezer_panel import FreezerPanel
+from alifelab.lab.gallery import COMPILING, tips_for
+from alifelab.lab.page import Page
+from alifelab.lab.stage import Stage
+from alifelab.lab.transport import Transport
+from alifelab.lab.widgets import (
+    box,
+    heading,
+    icon_button,
+    joined,
+    markup,
+    note,
+    segments,
+    text_box,
+    whole_number,
+)
+from alifelab.worlds.catalogue import presets
+
+REFRESH_SECONDS = 0.25
+SHORTCUTS = {
+    "Space": "Run or pause",
+    "→  ←": "One step forwards or back",
+    "↑  ↓": "Faster or slower",
+    "R": "Restart with the same seed",
+    "N": "Restart with a new seed",
+    "C": "Next colouring",
+    "1 to 9": "Choose a tool",
+    "Wheel, +  -": "Zoom; drag, or Shift-drag with any tool, to pan",
+    "0": "Fit the picture",
+    "L,  [  ]": "The lens, and its power",
+    "F": "The freezer",
+    "G": "The gallery",
+    "?": "This list",
+}
+
+
+class WorldPage(Page):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
+        self._root = box("lab")
+        with box("held-up") as self._held_up:
+            ui.spinner(size="18px")
+            ui.label(COMPILING)
+        with ui.dialog() as self._help, box("sheet"):
+            heading("Keyboard shortcuts")
+            rows = joined("<dt><kbd>{}</kbd></dt><dd>{}</dd>", SHORTCUTS.items())
+            markup(Markup('<dl class="facts keys">{}</dl>').format(rows))
+        self._notice_delays()
+        self._build()
+        ui.timer(REFRESH_SECONDS, self.refresh)
+        ui.timer(2 * REFRESH_SECONDS, self._notice_delays)
+
+    def _notice_delays(self) -> None:
+        self._held_up.visible = self.bench.is_held_up
+
+    async def refresh(self, *, at_once: bool = False) -> None:
+        if (self.bench.dish, self.dish.layout) != (self.dish, self._layout):
+            self._build()
+        await super().refresh(at_once=at_once)
+
+    def _build(self) -> None:
+        assert self.bench.dish
+        self.leave_tab()
+        self.dish, self._layout = self.bench.dish, self.bench.dish.layout
+        self._panels: dict[str, Callable[[Page], object]] = {
+            **self.dish.family.panels(),
+            "Freezer": lambda page: FreezerPanel(page.bench, page),
+        }
+        self._root.clear()
+        with self._root:
+            self._header()
+            with box("middle"):
+                self._stage = Stage(self)
+                self._transport = Transport(self)
+            with box("side"):
+                self._tabs = segments(self._panels, self.dish.choices.tab, self._change_tab)
+                self._panel = box("panel")
+                Chart(self)
+            self._stage.canvas.on("shortcut", self._press)
+            self.dish.family.furnish(self)
+        self._fill_panel()
+
+    def _header(self) -> None:
+        def restart_as_typed() -> None:
+            dish.restart(whole_number(seed.value, 0, 2**63 - 1))
+
+        dish = self.dish
+        with box("header"):
+            ui.link("alifelab", "/").classes("brand")
+            ui.label(dish.title).classes("title")
+            ui.label("Seed").classes("note")
+            seed = text_box("Seed").classes("seed")
+            seed.props["title"] = "Type a seed and press Enter to restart with it"
+            seed.on("keydown.enter", lambda: self.do(restart_as_typed, seed))
+            self.watch(lambda world: str(world.seed), seed.set_value)
+            icon_button("casino", "New seed", self._reseed, "Restart with a new seed (N)")
+            export_menu(self)
+            icon_button("keyboard", "Keyboard shortcuts", self._help.open)
+            icon_button("apps", "Gallery", lambda: ui.navigate.to("/"), "The gallery (G)")
+
+    async def _reseed(self) -> None:
+        await self.do(lambda: self.dish.restart(None))
+
+    def show_tab(self, name: str) -> None:
+        self._tabs.value = name
+
+    async def _change_tab(self) -> None:
+        self.dish.choices.tab = self._tabs.value
+        self._fill_panel()
+        await self.refresh()
+
+    def _fill_panel(self) -> None:
+        self.leave_tab()
+        self._panel.clear()
+        name, title = self._tabs.value, self.dish.title
+        with self._panel, box("stack"):
+            if name == "Guide" and title in presets():
+                ui.label(f"{presets()[title].description}.").classes("lead")
+            self._panels[name](self)
+            if name == "Guide":
+                heading("Things to try")
+                for tip in tips_for(title, self.dish.world.kind):
+                    note(tip).classes("tip")
+
+    async def _press(self, event: events.GenericEventArguments) -> None:
+        transport, key = self._transport, str(event.args)
+        actions: dict[str, Callable[[], Any]] = {
+            " ": transport.run_or_pause,
+            "arrowright": transport.step_forwards,
+            "arrowleft": transport.step_back,
+            "arrowup": lambda: transport.shift_speed(1),
+            "arrowdown": lambda: transport.shift_speed(-1),
+            "r": transport.restart,
+            "n": self._reseed,
+            "c": self._stage.next_colouring,
+            "l": self._stage.toggle_lens,
+            "f": lambda: self.show_tab("Freezer"),
+            "g": lambda: ui.navigate.to("/"),
+            "?": self._help.open,
+            **self._stage.tool_keys(),
+        }
+        if key in actions and hasattr(result := actions[key](), "__await__"):
+            await result
