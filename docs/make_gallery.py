@@ -16,8 +16,7 @@ SIZE = 360, 240
 STEPS = {"avida": 1500, "ca": 250, "bots": 20_000}
 BOPPERS_CROP = 0.12  # Of each side, so that thin trails survive being shrunk.
 COLOURINGS = {
-    "avida/limited-resources": "tasks",
-    "avida/changing": "genotype",
+    "avida/changing": "merit",
     "avida/logic77": "merit",
     "avida/classic": "age",
     "bots/sensing": "strain",

@@ -37,7 +37,8 @@ def test_looking_changes_nothing(preset, tmp_path):
     for step in range(STEPS):
         watched.step(1).row()
         if step % 40 == 11:
-            for colouring in watched.colourings:
+            for colouring in watched.colourings_for(watched.settings):
+                assert any(watched.legend(colouring)[:2])
                 height, width, _ = watched.picture(colouring).shape
             json.dumps([watched.cell(0, 0), watched.cell(width - 1, height - 1)])
             watched.history()
@@ -52,6 +53,15 @@ def test_resumed_run_equals_the_uninterrupted_one(preset, tmp_path):
         world.save(tmp_path / "saved.npz")
         world = alifelab.load(tmp_path / "saved.npz").step(steps)
     assert outcome(world) == outcome(start(preset).step(STEPS))
+
+
+def test_thinning_the_history_and_going_back_change_nothing(preset):
+    world = start(preset).step(45)
+    snapshot = world.snapshot()
+    world.step(30).limit_history(6)
+    again = world.as_of(snapshot).step(STEPS - snapshot.steps)
+    plain = alifelab.load(preset, seed=3, stats_every=world.settings.stats_every).step(STEPS)
+    assert outcome(world.step(STEPS - world.steps)) == outcome(again) == outcome(plain)
 
 
 def test_statistics_and_pictures_keep_their_form(preset):

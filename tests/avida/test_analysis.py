@@ -20,6 +20,7 @@ from alifelab.core.output import OutputFolder
 from alifelab.worlds.avida.analysis.columns import COLUMNS
 from alifelab.worlds.avida.analysis.distance import mutations
 from alifelab.worlds.avida.analysis.script import Analysis
+from alifelab.worlds.avida.analysis.watch import Watcher
 from alifelab.worlds.avida.cpu.trial import run_trials
 from alifelab.worlds.avida.formats.lines import Folder
 from alifelab.worlds.avida.genome import default_setup
@@ -214,3 +215,13 @@ def test_tables_and_plots_are_imported_only_when_used():
     code = "import sys, alifelab.avida; sys.exit(bool({'polars', 'matplotlib'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
     assert all(callable(getattr(avida, name)) for name in avida.__all__)
+
+
+def test_a_watched_gestation_mutates_at_the_setups_rates():
+    """Without indels, each of 100 copies is replaced by one of 26 instructions with chance p."""
+    rates = {"COPY_MUT_PROB": 0.1, "DIVIDE_INS_PROB": 0, "DIVIDE_DEL_PROB": 0}
+    setup, parent = alifelab.load("avida/default", rates).settings, Genome.ancestor().sequence
+    watchers = (Watcher(setup, seed, mutating=True) for seed in range(100))
+    born = [next(watcher.follow(parent, moments=False)).offspring for watcher in watchers]
+    changes = [sum(map(str.__ne__, parent, child)) for child in born if len(child) == 100]
+    assert sum(changes) / len(changes) == pytest.approx(10 * 25 / 26, abs=1.2)

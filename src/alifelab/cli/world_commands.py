@@ -36,8 +36,7 @@ def run(
     recipe = recipe._replace(seed=choose_seed(recipe.seed if seed is None else seed))
     plan = validated(Plan, plan_options)
     recipe.world_type.check_colouring(plan.colouring, recipe.settings)
-    numbered = (Path("runs", f"{_short_name(source)}-{number}") for number in itertools.count(1))
-    folder = folder or next(choice for choice in numbered if not choice.exists())
+    folder = folder or _new_folder(source)
     with exclusive(folder):
         if holds_a_run(folder) and not overwrite:
             raise AlifelabError(
@@ -50,6 +49,8 @@ def run(
 
 
 def resume(folder: Path, steps: int | None, *, quiet: bool) -> None:
+    if folder.is_file():
+        folder = folder.parent if folder.name == CHECKPOINT else _folder_for(folder)
     folder = find_run(folder, CHECKPOINT)
     with exclusive(folder):
         world, plan = open_checkpoint(folder / CHECKPOINT)
@@ -57,6 +58,19 @@ def resume(folder: Path, steps: int | None, *, quiet: bool) -> None:
         if not quiet:
             print(f"Resuming {folder} from step {world.steps}", flush=True)
         complete(resumed, verbosity=0 if quiet else 1)
+
+
+def _new_folder(source: str) -> Path:
+    numbered = (Path("runs", f"{_short_name(source)}-{number}") for number in itertools.count(1))
+    return next(choice for choice in numbered if not choice.exists())
+
+
+def _folder_for(checkpoint: Path) -> Path:
+    """A lone checkpoint, such as the lab gives, goes on in a new folder."""
+    world, folder = open_checkpoint(checkpoint)[0], _new_folder(str(checkpoint))
+    folder.mkdir(parents=True)
+    world.save(folder / CHECKPOINT)
+    return folder
 
 
 def find_run(folder: Path, needed: str) -> Path:

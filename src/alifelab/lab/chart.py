@@ -19,7 +19,6 @@ from alifelab.lab.widgets import box, chooser, icon_button, note, words
 MAX_OVERLAYS = 3
 _MOST_IN_LEGEND = 12
 _INKS = "#5eead4 #f9c74f #f078b4 #7aa7ff #9be04a #ff8f5e #c49bff #e6eaf2 #ff6b6b".split()
-_COLONY_INKS = {"green": "#2fe36b", "red": "#ff5a4d", "blue": "#5b93ff"}
 _DASHES = ((), (7, 4), (2, 3), (10, 3, 2, 3))  # The world's own curves, and then each overlay's.
 _SHORT = """(_, ticks) => ticks.map(tick => tick === null ? "" : tick.toLocaleString("en", {
     notation: Math.abs(tick) < 1e15 ? "compact" : "scientific", maximumSignificantDigits: 3}))"""
@@ -34,7 +33,7 @@ class Chart:
         if self._choices.chart not in self._charts:
             self._choices.chart = next(iter(self._charts))
         with box("chart"):
-            with box("row"):
+            with box("line"):
                 self._chooser = chooser(
                     list(self._charts), self._choices.chart, "Chart", self._choose
                 )
@@ -45,7 +44,7 @@ class Chart:
                     menu = ui.menu().props("transition-duration=0")
                     menu.on("before-show", lambda: self._offer_runs(menu))
                 icon_button("download", "Export CSV", lambda: download_statistics(page))
-            self._plot = ui.uplot({"series": [{}]}, [[]]).classes("plot")
+            self._plot = ui.uplot({"series": [{}]}, [[]], keep_zoom=False).classes("plot")
             page.watch(self._read, self._show, every=0.7)
 
     async def _choose(self) -> None:
@@ -106,11 +105,11 @@ class Chart:
     def _show(self, found: tuple[str, bool, list[str], list[list[float | None]]]) -> None:
         chart, logarithmic, overlays, self._plot.data = found
         self._chooser.value, self._log.props["aria-pressed"] = chart, logarithmic
-        columns = self._charts[chart]
+        columns, family = self._charts[chart], self._dish.family
         series = [
             {
-                "label": self._dish.family.curve_name(column) + (run and f" ({run})"),
-                "stroke": _COLONY_INKS.get(column.partition("_")[0], ink),
+                "label": family.curve_name(column) + (run and f" ({run})"),
+                "stroke": family.inks.get(family.curve_name(column), ink),
                 "dash": dash,
                 "width": 1.2 if run else 1.8,
                 "spanGaps": True,
@@ -119,9 +118,9 @@ class Chart:
             for run, dash in zip(["", *overlays], _DASHES, strict=False)
             for column, ink in zip(columns, itertools.cycle(_INKS))
         ]
-        axis = {":values": _SHORT, "font": "11px system-ui", "ticks": {"show": False}}
+        axis = {":values": _SHORT, "font": "11px Roboto", "ticks": {"show": False}}
         self._plot.options = {
-            "series": [{"label": self._dish.family.unit}, *series],
+            "series": [{"label": family.unit}, *series],
             "scales": {"x": {"time": False}, "y": {"distr": 3 if logarithmic else 1}},
             "axes": [axis | {"size": 22}, axis | {"size": 46}],
             "legend": {"live": False, "show": len(series) <= _MOST_IN_LEGEND},

@@ -2,12 +2,13 @@
 
 import functools
 import json
+import re
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from nicegui import ui
 
-from alifelab.core.settings import FIXED, Settings, flattened
+from alifelab.core.settings import FIXED, Settings, WorldSettings, flattened
 from alifelab.lab.page import Page
 from alifelab.lab.widgets import box, button, chooser, named, note, text_box, words
 
@@ -25,11 +26,20 @@ def _schemas(model: type[Settings]) -> dict[str, dict[str, Any]]:
     return {name: schema.get("anyOf", [{}])[0] | schema for name, schema in fields}
 
 
-def _range_of(schema: dict[str, Any]) -> str:
-    low, high = schema.get("minimum", schema.get("exclusiveMinimum")), schema.get("maximum")
-    if low is None:
-        return "" if high is None else f"up to {high:,.12g}"
-    return f"from {low:,.12g}" if high is None else f"{low:,.12g} to {high:,.12g}"
+def _is_editable(schema: dict[str, Any], value: Any) -> bool:
+    """A constant is not, nor is a list of tables that has none."""
+    return "const" not in schema and (bool(value) or "$ref" not in schema.get("items", {}))
+
+
+def _help(schema: dict[str, Any]) -> str:
+    """The description, and the range unless that gives it already."""
+    about, high = schema.get("description", ""), schema.get("maximum")
+    low = schema.get("minimum", schema.get("exclusiveMinimum"))
+    ends = [f"{end:,.12g}" for end in (low, high) if end is not None]
+    if not ends or {*ends} <= {*re.findall(r"-?\d+(?:,\d{3})*", about)}:
+        return about
+    span = " to ".join(ends) + " or more" * (high is None) + " or less" * (low is None)
+    return f"{about} ({span})" if about else span
 
 
 def _as_text(value: Any) -> str:
@@ -76,7 +86,8 @@ class Form:
     ) -> None:
         """Add these fields of a table, or all. A table within it is made when it is opened."""
         model, values = type(settings), settings.model_dump(mode="json")
-        names = names or [name for name in values if "const" not in _schemas(model)[name]]
+        offered = (name for name in values if _is_editable(_schemas(model)[name], values[name]))
+        names = sorted(names or offered, key=WorldSettings.model_fields.__contains__)
         search = text_box("Find a setting") if len(names) > _MANY_FIELDS else None
         rows: dict[ui.element, str] = {}
         for name in names:
@@ -115,18 +126,17 @@ class Form:
     def _add_row(
         self, model: type[Settings], name: str, path: str, value: Any, fixed: bool
     ) -> ui.element:
-        schema, about = _schemas(model)[name], model.model_fields[name].description or ""
+        schema = _schemas(model)[name]
         long = name in _LONG_TEXTS or "items" in schema
         with box("setting wide" if long else "setting") as row:
             label = ui.label(name if name.isupper() else words(name)).classes("name")
             if fixed:
-                label.classes("fixed").props('title="It takes effect on a restart"')
+                label.classes("on-restart").props('title="It takes effect on a restart"')
             if isinstance(value, str) and len(value) > LONGEST_TEXT:
                 note(f"{len(value):,} characters: too long to edit here")
             else:
                 self.input(model, name, path, value, fixed)
-            limits = "" if " to " in about and any(map(str.isdigit, about)) else _range_of(schema)
-            note(f"{about} ({limits})" if about and limits else about or limits)
+            note(_help(schema))
         return row
 
     def input(

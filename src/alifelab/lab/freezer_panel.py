@@ -59,7 +59,7 @@ class FreezerPanel:
         self._bench, self._freezer, self._page = bench, bench.freezer, page
         if page:
             self._freezing(page)
-        with box("row"):
+        with box("line"):
             heading("In the freezer").classes("grow")
             with ui.element("label").classes("upload"):
                 ui.icon("upload")
@@ -88,7 +88,7 @@ class FreezerPanel:
 
         heading("Freeze")
         name = text_box("Name", dish.title.replace("/", " "))
-        with box("row"):
+        with box("line"):
             keep_world = functools.partial(keep, lambda: freezer.keep_world(dish.world, name.value))
             button("The whole world", keep_world, "ac_unit", main=True)
             button("Its settings", lambda: keep(keep_settings))
@@ -144,7 +144,7 @@ class FreezerPanel:
         with self._asking, box("sheet"):
             others = ", with all the files in its folder" * item.path.is_dir()
             ui.label(f"Delete {item.name} for good{others}?")
-            with box("row"):
+            with box("line"):
                 button("Delete it", delete, main=True)
                 button("Keep it", self._asking.close)
         self._asking.open()

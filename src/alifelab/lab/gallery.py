@@ -88,7 +88,7 @@ def show_gallery(bench: Bench) -> None:
         recent = [item for item in bench.freezer.recent() if not bench.is_saved_as(item)]
         if bench.dish or recent:
             heading("Go on where you left off")
-        with box("row wrapping"):
+        with box("line wrapping"):
             if bench.dish:
                 back = button(f"Back to {bench.dish.title}", None, "play_arrow", main=True)
                 back.props("href=/world")

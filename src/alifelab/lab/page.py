@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 
 from nicegui import ui
 
+from alifelab.core.errors import AlifelabError
 from alifelab.lab.bench import Bench, explain
 from alifelab.lab.dish import Dish
 from alifelab.lab.timeline import Edit
-from alifelab.lab.widgets import complain, sentence
+from alifelab.lab.widgets import complain, sentence, tell
 
 T = TypeVar("T")
 _UNREAD = object()
@@ -33,12 +34,15 @@ async def attempt(work: Awaitable[object], beside: ui.element | None = None) -> 
     try:
         await work
     except Exception as error:
-        message = sentence(explain(error))
+        message = explain(error)
+        if beside and isinstance(error, AlifelabError):  # The field says which setting it is.
+            message = message.removeprefix(f"{error.setting}: ")
+        message = sentence(message)
     if beside:
         complain(beside, message)
     elif message:
         with client:
-            ui.notify(message, color="dark", icon="error", classes="refusal", timeout=8000)
+            tell(message, "error")
     return not message
 
 

@@ -68,7 +68,11 @@ def text_box(name: str, value: str = "", *, lines: int = 0) -> ui.input:
 
 def segments(names: Iterable[str], value: str, on_change: Handler) -> ui.toggle:
     made = ui.toggle(list(names), value=value, on_change=on_change)
-    return made.props("no-caps unelevated dense spread :ripple=false").classes("segments")
+    return made.props("no-caps flat spread toggle-color=primary :ripple=false").classes("segments")
+
+
+def tell(message: str, icon: str) -> None:
+    ui.notify(message, position="top", color="dark", icon=icon, classes=f"told {icon}")
 
 
 def complain(field: ui.element, message: str) -> None:

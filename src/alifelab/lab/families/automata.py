@@ -87,12 +87,12 @@ class Automata(Family):
         dish, form = page.dish, Form(page)
         heading("Rule")
         form.input(AutomatonSettings, "rule", "rule", dish.world.settings.rule)
-        with box("row wrapping chips"):
+        with box("line wrapping chips"):
             for rule in _RULES:
                 button(
                     rule, functools.partial(page.do, functools.partial(dish.set, {"rule": rule}))
                 )
-        with box("row wrapping"):
+        with box("line wrapping"):
             button("New lambda table", lambda: page.edit(new_table), "casino")
             button("Fresh start", lambda: page.do(lambda: dish.restart(None)), "grain")
             button("Clear", lambda: page.edit(AutomatonWorld.clear), "layers_clear")
@@ -112,14 +112,14 @@ class Automata(Family):
         heading("Pattern to paste, as RLE or .cells")
         text = text_box("Pattern", self.pattern * (len(self.pattern) <= LONGEST_TEXT), lines=3)
         text.on_value_change(remember)
-        with box("row wrapping chips"):
+        with box("line wrapping chips"):
             for name, pattern in _PATTERNS.items():
                 button(name, functools.partial(choose, pattern))
-        with box("row wrapping"):
+        with box("line wrapping"):
             paste = functools.partial(self._paste, page.dish, (0, 0))
             button("Paste in the middle", lambda: page.do(paste, text), "content_paste")
             button("RLE of the world", download, "download")
-        with box("row"):
+        with box("line"):
             note("The pen draws state")
             state = text_box("State to draw", self.state).classes("narrow")
             state.on_value_change(lambda event: setattr(self, "state", event.value))

@@ -1,11 +1,9 @@
 """Avida in the lab: rewards and mutation, injecting and killing, and inspecting organisms."""
 
 import functools
-from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
-from nicegui import ui
 
 from alifelab.core.errors import AlifelabError
 from alifelab.core.pictures import Legend
@@ -14,26 +12,15 @@ from alifelab.lab.families.base import INSPECT, Family, Gesture, Sizes, Tool, Us
 from alifelab.lab.families.rewards import mutation_slider, reward_switches
 from alifelab.lab.freezer import Item
 from alifelab.lab.organism.pictures import letters
-from alifelab.lab.organism.subject import Subject
+from alifelab.lab.organism.subject import Subject, thaw
 from alifelab.lab.organism.view import OrganismView
 from alifelab.lab.page import Page, attempt
-from alifelab.lab.widgets import box, button, facts, markup
+from alifelab.lab.widgets import box, button, facts, markup, tell
 from alifelab.worlds.avida.events import Inject
 from alifelab.worlds.avida.experiment import Experiment
-from alifelab.worlds.avida.formats.lines import Folder
-from alifelab.worlds.avida.formats.organism_file import read_organism
 from alifelab.worlds.avida.world import AvidaWorld
 
 _FACTS = ("cell", "genotype", "fitness", "merit", "gestation_time", "generation", "age")
-
-
-class _OneFile(Folder):
-    """`path` is the only file that may be read."""
-
-    def find(self, name: str) -> Path:
-        if name != self.path.name:
-            raise AlifelabError("an organism in the freezer cannot include other files")
-        return self.path
 
 
 class Avida(Family):
@@ -104,14 +91,11 @@ class Avida(Family):
         self.to_inject = subject
         await page.do(lambda: setattr(page.dish.choices, "tool", "Inject"))
         with page.client:
-            ui.notify(f"Click a cell to inject {subject.name}.", color="dark", icon="colorize")
+            tell(f"Click a cell to inject {subject.name}.", "colorize")
 
     def uses_of(self, item: Item) -> dict[str, Use]:
         def thawed(page: Page) -> Subject:
-            instruction_set = page.dish.world.settings.instruction_set
-            return Subject(
-                item.name, read_organism(_OneFile(item.path), item.path.name, instruction_set)
-            )
+            return thaw(item, page.dish.world.settings.instruction_set)
 
         async def inject(page: Page, _: Item) -> None:
             await self.load_syringe(page, thawed(page))
@@ -148,10 +132,10 @@ class Avida(Family):
             page.extra.freeze(await page.look(chosen))
             page.show_tab("Freezer")
 
-        with box("row wrapping"):
+        with box("line wrapping"):
             button("Study it", lambda: attempt(study(chosen)), "biotech", main=True)
             button("Freeze it", lambda: attempt(freeze()), "ac_unit")
-            button("Study the commonest", lambda: attempt(study(commonest)))
+            button("Commonest", lambda: attempt(study(commonest)))
         page.watch(self._portrait, markup().set_content, every=0.5)
 
     def _portrait(self, world: AvidaWorld) -> Markup:

@@ -54,6 +54,7 @@ class Family:
     unit: ClassVar[str] = "step"
     speed: ClassVar[int] = 30
     has_grid: ClassVar[bool] = True  # Whether lines may be drawn between large pixels.
+    inks: ClassVar[dict[str, str]] = {}  # For the curves that should match the picture.
     tools: ClassVar[tuple[Tool, ...]] = (INSPECT,)
 
     def __init__(self) -> None:
@@ -111,7 +112,11 @@ class Family:
         def read(world: Any) -> Markup:
             row = world.row()
             return tiles(
-                {name: row[name] for name in world.headline if name not in ("step", self.unit)}
+                {
+                    name: row[name]
+                    for name in world.headline
+                    if name not in ("step", "halted", self.unit)
+                }
             )
 
         page.watch(read, markup().set_content)

@@ -123,7 +123,7 @@ def individuals(page: Page, picked: Picked) -> None:
 
 
 def _automaton(page: Page) -> None:
-    with box("row wrapping"):
+    with box("line wrapping"):
         button("Seed", lambda: page.edit(BoppersWorld.seed_automaton), "grain")
         button("Blank", lambda: page.edit(BoppersWorld.blank_automaton), "layers_clear")
         button("New lambda rule", lambda: page.edit(BoppersWorld.new_lambda_rule), "casino")

@@ -1,7 +1,7 @@
 """Boppers in the lab: the cursors, the scorebox, randomizing, and the picked bopper's sounds."""
 
 import functools
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from markupsafe import Markup
@@ -28,8 +28,9 @@ _SCORES = {"Members": "population", "Now": "running_score", "Last": "score", "En
 
 class Boppers(Family):
     unit, speed, has_grid = "cycle", 100, False
+    inks: ClassVar = {"green": "#2fe36b", "red": "#ff5a4d", "blue": "#5b93ff"}
     tools = (
-        INSPECT._replace(advice="Click near a bopper to pick it. Scroll to zoom, drag to pan."),
+        INSPECT._replace(advice="Click near a bopper to pick it. Scroll to zoom."),
         Tool("Copy", "content_copy", "Click to copy a bopper to its colony; right-click, to all."),
         Tool("Isolate", "filter_center_focus", "Click to run a bopper alone; right-click to end."),
         Tool("Zap", "bolt", "Click to zap its genes; right-click for all that its colony zaps."),
@@ -160,12 +161,12 @@ class Boppers(Family):
 
         page.watch(self._scorebox, markup().set_content)
         heading("Randomize")
-        with box("row wrapping chips"):
+        with box("line wrapping chips"):
             for what in RANDOMIZABLE:
                 button(what, functools.partial(randomize, what), main=what == "everything")
             button("clear the trails", lambda: page.edit(BoppersWorld.clear))
         heading("Sounds of the picked bopper")
-        with box("row wrapping"):
+        with box("line wrapping"):
             for sound in SOUNDS:
                 ui.checkbox(sound, value=sound in self.sounds, on_change=switch).props("dense")
 

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from typing import Any, ClassVar
 
 from markupsafe import Markup
@@ -84,7 +85,7 @@ class _Foragers(Family):
         heading("Type genes")
         field = text_box("Genes", drafts.get("genes", ""), lines=2)
         field.on_value_change(lambda event: drafts.update(genes=event.value))
-        with box("row wrapping"):
+        with box("line wrapping"):
             button(f"Give to this {self.creature}", lambda: page.do(lambda: give(False), field))
             button("Give to all", functools.partial(page.do, lambda: give(True), field))
             button("Copy its genes", copy_genes)
@@ -110,6 +111,14 @@ class Bots(_Foragers):
     @staticmethod
     def sizes(settings: BotSettings) -> Sizes:
         return {"cells": (settings.area, 10**6)}
+
+    def use(self, dish: Dish, tool: str, gesture: Gesture) -> None:
+        """Bots are hard to hit as they run, so a click on bare ground takes the nearest."""
+        x, y = gesture.places[0]
+        if tool == "Inspect" and dish.world.cell(x, y)["content"] == "empty":
+            places = dish.world.population().select("x", "y").rows()
+            gesture = Gesture([min(places, key=lambda place: math.dist(place, (x, y)))])
+        super().use(dish, tool, gesture)
 
     def charts(self, columns: list[str]) -> dict[str, list[str]]:
         return {
@@ -139,6 +148,7 @@ class Bots(_Foragers):
 
 class Bugs(_Foragers):
     creature, brush, ring_radius, speed, has_grid = "bug", 5, 4, 300, False
+    inks: ClassVar = {"cruisers": "#4cc3ff", "twirlers": "#ff7a45", "bugs": "#d9d4c7"}
     tools = (INSPECT._replace(advice="Click to follow the nearest bug."), _FOOD, _ERASE)
     gene_advice = (
         f"Six numbers from 0 to 10, for {', '.join(_TURNS)}. Each 1 more doubles a chance."
@@ -150,7 +160,7 @@ class Bugs(_Foragers):
 
     def charts(self, columns: list[str]) -> dict[str, list[str]]:
         return {
-            "Habits": ["cruisers", "bugs", "twirlers"],
+            "Habits": ["bugs", "cruisers", "twirlers"],
             "In the garden": ["garden_bugs", "garden_twirlers"],
         }
 

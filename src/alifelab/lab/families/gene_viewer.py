@@ -17,8 +17,8 @@ from alifelab.worlds.boppers.world import BoppersWorld
 _ROLES = ("Mother", "Father", "Child")
 _MOST_RANKS = 100
 _METHODS: dict[str, Callable[[BoppersWorld, int, int, int], object]] = {
-    "Cross mother and father": BoppersWorld.crossover,
-    "Clone mother": lambda world, mother, _, child: world.clone(mother, child),
+    "Cross": BoppersWorld.crossover,
+    "Clone": lambda world, mother, _, child: world.clone(mother, child),
     "Mutate": lambda world, _, __, child: world.mutate(child),
     "Transpose": lambda world, _, __, child: world.transpose(child),
     "Zap": lambda world, _, __, child: world.zap(child),
@@ -33,9 +33,12 @@ class GeneViewer:
         self._choosers: dict[str, tuple[ui.select, ui.select]] = {}
         page.bench.submit(lambda: hold(dish, self, True))
         page.on_leaving_tab(lambda: hold(dish, self, False))
-        note("Timed breeding is paused while this panel is open. A stripe is three bytes of DNA.")
+        note("Timed breeding waits while this is open. These give the child new genes:")
+        with box("line wrapping chips"):
+            for name in _METHODS:
+                button(name, functools.partial(page.do, functools.partial(self._breed, name)))
         for rank, role in enumerate(_ROLES):
-            with box("row"):
+            with box("line"):
                 heading(role).classes("grow")
                 ranks = {number: f"rank {number + 1}" for number in range(_MOST_RANKS)}
                 self._choosers[role] = (
@@ -43,10 +46,6 @@ class GeneViewer:
                     chooser(ranks, rank, f"{role}'s rank", self._recast),
                 )
             page.watch(functools.partial(self._stripes, role), markup().set_content)
-        heading("Give the child new genes")
-        with box("row wrapping"):
-            for name in _METHODS:
-                button(name, functools.partial(page.do, functools.partial(self._breed, name)))
 
     async def _recast(self) -> None:
         await self._page.do(lambda: None)
@@ -67,7 +66,7 @@ class GeneViewer:
         stripes = ((at // 3, genes[at : at + 3].hex()) for at in range(0, len(genes), 3))
         return Markup(
             '<svg class="stripes" viewBox="0 0 {} 1" preserveAspectRatio="none">{}</svg>'
-            '<p class="note">Bopper {}, a {} with {} bytes</p>'
+            '<p class="note">Bopper {}, a {} with {} bytes, three to a stripe</p>'
         ).format(
             len(genes) // 3,
             joined('<path d="M{} 0h1v1h-1z" fill="#{}"/>', stripes),

@@ -62,7 +62,7 @@ async def show_editor(study: Study) -> None:
         field = text_box("Genome", drafts.get(subject, original), lines=20)
         field.on_value_change(lambda event: drafts.update({subject: event.value}))
     with box("stack"):
-        with box("row wrapping"):
+        with box("line wrapping"):
             button("Test", lambda: attempt(test(), field), "science", main=True)
             button("Keep the edit", lambda: attempt(adopt(), field), "check")
             button("Undo all", lambda: field.set_value(original))

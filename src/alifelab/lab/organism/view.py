@@ -10,7 +10,7 @@ from alifelab.lab.organism.history import show_knockouts, show_lineage
 from alifelab.lab.organism.stepper import show_replication
 from alifelab.lab.organism.subject import Study, Subject
 from alifelab.lab.page import Page, attempt
-from alifelab.lab.widgets import box, button, icon_button, note, segments, sentence, text_box
+from alifelab.lab.widgets import box, button, icon_button, note, segments, sentence, tell, text_box
 from alifelab.worlds.avida.formats.organism_file import organism_text
 from alifelab.worlds.avida.genome import Genome
 from alifelab.worlds.avida.setup import Setup
@@ -46,7 +46,7 @@ class OrganismView:
     def open(self, subject: Subject, part: str = "Replication") -> None:
         async def freeze() -> None:
             self.freeze(subject._replace(name=name.value))
-            ui.notify(f"{name.value} is in the freezer.", color="dark", icon="ac_unit")
+            tell(f"{name.value} is in the freezer.", "ac_unit")
 
         async def inject() -> None:
             self._dialog.close()

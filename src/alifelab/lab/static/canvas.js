@@ -3,7 +3,7 @@ import { fillImage, lineBetween, readFrame } from "/static/pixels.js";
 import { play } from "/static/sounds.js";
 
 const FRAMES_ON_THE_WAY = 2;
-const MARGIN = 10;
+const MARGIN = 6;
 const LARGEST_CELL = 80;
 const CELL_WITH_GRID = 7;
 const LENS_SIDE = 220;

@@ -1,0 +1,154 @@
+"""A real task in each family, in Chromium. What comes of it is checked in the frozen world."""
+
+import numpy as np
+from playwright.sync_api import expect
+
+import alifelab
+from alifelab.avida import Genome, evaluate
+
+GUN_PERIOD, GLIDER_CELLS, GUN_CELLS = 30, 5, 36
+
+
+def test_avida_evolve_study_freeze_and_compete(tab):
+    page = tab.start("avida/default").type("Seed", "5").page
+    tab.unlimited().wait_for_step(1600).pause().go_to(1600)
+    world = alifelab.load("avida/default", seed=5).step(1600)
+    assert tab.frozen().row() == world.row()
+    tab.press("Guide").sees(f"{world.row()['task_nand']:,}", ".counts")
+
+    best = world.population().sort("fitness").row(-1, named=True)
+    tested = evaluate(best["sequence"]).row(0, named=True)
+    tab.click(best["x"], best["y"]).sees(f"{best['genotype']:,}", ".facts").press("Study it")
+    tab.press("none", "Last cycle").sees(f"Cycle {tested['gest_time']} of {tested['gest_time']}")
+    tab.sees(f"born, with {tested['length']} instructions", ".rings")
+    tab.press("Previous cycle").sees("h-divide", ".listing .pointer")
+    tab.press("5% of copies", "Last cycle")
+    expect(page.locator(".rings .mutated").first).to_be_attached()
+    tab.press("Lineage").sees("+nand", ".ancestors").press("Knockouts")
+    expect(page.get_by_alt_text("The effect of knocking out each site")).to_be_visible()
+    tab.press("Edit and test").field("Genome").fill("h-alloc\nh-serch")
+    tab.press("Test").sees("line 2: h-serch is not in the instruction set")
+    tab.field("Genome").fill(best["sequence"].replace("x", "c"))
+    tab.press("Test").sees("Viableyesno", ".scores")
+    tab.field("Name of the organism").fill("champion")
+    tab.press("Freeze").sees("champion is in the freezer").press("Close")
+    assert Genome.read(tab.server.freezer / "champion.org").sequence == best["sequence"]
+
+    tab.press("Restart", "Guide").sees("Update 0")
+    page.get_by_role("switch", name="EQU").click()
+    tab.sees("no reward", ".counts").press("Freezer")
+    tab.item("champion").get_by_role("button", name="Inject").click()
+    tab.sees("Click a cell to inject champion").click(30, 30)
+    tab.choose("Colour by", "ancestor").sees("champion", ".legend")
+    tab.press("Run").wait_for_step(300).pause().take("Kill").drag((0, 0), (59, 9))
+    world = tab.frozen()
+    assert world.settings.reactions[-1].processes[0].value == 0
+    assert world.population()["lineage_label"].mean() > 0.9
+    assert world.population()["y"].min() == 10
+
+
+def test_boppers_pick_copy_isolate_drag_and_breed_by_hand(tab):
+    tab.start("boppers/start").pause().type("Seed", "1").sees("Cycle 0")
+    one = tab.frozen().bopper(7)
+    tab.take("Copy").click(one["x"], one["y"])
+    copied = tab.frozen()
+    assert len({copied.genes(number) for number in copied.ranking(one["colony"])}) == 1
+
+    tab.take("Zap").click(one["x"], one["y"]).take("Isolate").click(one["x"], one["y"])
+    alone = tab.frozen()
+    assert (list(alone.running), alone.genes(7) == copied.genes(7)) == ([7], False)
+    tab.press("Inspect").type("speed", "3").press("Run").wait_for_step(5)
+    tab.pause().press("Guide").sees("The others wait").take("Isolate").click(5, 5, "right")
+
+    one, step = tab.frozen().bopper(7), tab.step
+    assert one["speed"] == 3
+    tab.take("Drag").drag((one["x"], one["y"]), (100, 120), lift=False).page.keyboard.press(
+        "ArrowRight"
+    )
+    tab.wait_for_step(step + 1).page.mouse.up()
+    assert [tab.frozen().bopper(7)[axis] for axis in "xy"] == [100, 120]
+
+    before = tab.frozen()
+    mother, _, child = before.ranking("green")[:3]
+    tab.press("Genes").sees(f"Bopper {child}, a").press("Clone", "Run").unlimited()
+    tab.wait_for_step(before.steps + 5000).pause()
+    after = tab.frozen()
+    assert after.genes(child) == after.genes(mother) == before.genes(mother)
+    assert after.row()["green_breedings"] == before.row()["green_breedings"]
+    assert after.settings.breeding
+
+    tab.press("Settings", "Ecology").choose("ecology", "dog eat dog").type("red.eats.food", "9")
+    tab.press("Colonies", "all").type("all.population", "3").press("CA", "Seed")
+    settings = tab.frozen().settings
+    assert (settings.ecology, settings.red.eats.food) == ("dog_eat_dog", 9)
+    assert (settings.blue.population, settings.automaton.on) == (3, True)
+
+
+def test_boppers_are_silent_until_asked(tab):
+    tab.page.add_init_script("""
+        window.notes = 0;
+        const start = OscillatorNode.prototype.start;
+        OscillatorNode.prototype.start = function () { notes++; start.call(this); };
+    """)
+    tab.start("boppers/start").wait_for_step(30)
+    assert tab.page.evaluate("notes") == 0
+    for sound in ("eating", "breeding", "state", "direction"):
+        tab.page.get_by_role("checkbox", name=sound).click()
+    tab.page.wait_for_function("() => notes > 3")
+
+
+def test_bots_paint_and_type_genes(tab):
+    tab.start("bots/sensing").pause().type("Seed", "1").sees("Step 0")
+    tab.take("Wall").drag((2, 12), (20, 12)).take("Poison").drag((2, 14), (20, 14))
+    world = tab.frozen()
+    assert {world.cell(x, 12)["content"] for x in range(2, 21)} - {"bot"} == {"wall"}
+    assert {world.cell(x, 14)["content"] for x in range(2, 21)} - {"bot"} == {"poison"}
+
+    x, y = world.population().select("x", "y").row(0)
+    tab.take("Inspect").click(x, y).field("Genes").fill("99")
+    tab.press("Give to this bot").sees("A gene is 0 to 63")
+    tab.field("Genes").fill(" ".join(["25"] * 64))  # Turn, and move the pointer on by one.
+    tab.press("Give to this bot")
+    expect(tab.page.locator(".genome .pointer")).to_have_attribute("title", "gene 0: turn")
+    tab.press("Step")
+    expect(tab.page.locator(".genome .pointer")).to_have_attribute("title", "gene 10: turn")
+
+
+def test_bugs_paint_food_and_type_genes(tab):
+    tab.start("bugs/palmiter").pause().take("Food").drag((50, 50), (90, 50))
+    tab.take("Inspect").click(70, 50).field("Genes").fill("10, 0, 0, 0, 0, 0")
+    tab.press("Give to all").sees("cruiser", ".facts")
+    world = tab.frozen()
+    assert world.row()["cruisers"] == world.row()["bugs"]
+    assert all(world.cell(x, 53)["food"] for x in range(50, 91))
+
+
+def test_automata_paste_draw_and_change_the_rule(tab):
+    tab.start("ca/life").pause().press("Clear", "Gosper's gun", "Paste in the middle")
+    tab.sees(str(GUN_CELLS), ".tiles")
+    goal = tab.step + 4 * GUN_PERIOD
+    tab.press("Run").unlimited().wait_for_step(goal).pause().go_to(goal)
+    tab.sees(f"{GUN_CELLS + 4 * GLIDER_CELLS}Population", ".tiles")
+
+    tab.press("Clear").take("Draw").drag((10, 10), (12, 10)).sees("3Population").press("Step")
+    assert tab.frozen().cells(-110, -111, 3, 3).tolist() == [[0, 1, 0]] * 3
+    tab.press("Guide").type("rule", "B9/S")
+    expect(tab.page.locator(".q-field--error")).to_be_visible()
+    tab.type("rule", "brain").sees("resting", ".legend").press("New lambda table")
+    assert (tab.frozen().settings.rule, tab.frozen().settings.lambda_draw) == ("lambda", 1)
+
+
+def test_turing_edit_a_program_and_watch_the_tape(tab):
+    tab.start("turing/add_one").field("Program").fill("<1XX1R> <1BX2Q>")
+    tab.press("Run this program")
+    expect(tab.page.locator(".q-field--error")).to_contain_text("Q")
+    tab.field("Program").fill("<1XX1R> <1BX2R> <2BX3R>")
+    tab.press("Run this program").sees("halted with 6 marks").sees("BXXXXXXBBBBBBBB", ".tape")
+    tab.press("Step back").sees("Reading in state 2, at cell 5")
+
+    tab.start("turmite/langton").field("Program").fill("LLRR")
+    tab.press("Run this program").sees("3", ".legend").wait_for_step(500).pause()
+    world = tab.frozen()
+    assert np.array_equal(
+        world.picture(), alifelab.load("turmite/cardioid").step(world.steps).picture()
+    )

@@ -1,0 +1,121 @@
+"""What the lab does for every world, in Chromium."""
+
+import numpy as np
+import polars
+from lab_driver import Server, Tab
+from PIL import Image
+from playwright.sync_api import expect
+
+import alifelab
+
+NASTY = '<img src=x onerror="window.hacked=1"> ../é'
+
+
+def test_gallery_shows_every_preset_with_a_picture(tab):
+    page = tab.visit().page
+    expect(page.locator(".card")).to_have_count(len(alifelab.presets()))
+    tab.field("Find a world").fill("Langton")
+    expect(page.locator(".card:visible")).to_have_count(1)
+    page.wait_for_function("() => document.querySelector('.card:not([hidden]) img').naturalWidth")
+
+
+def test_canvas_shows_the_picture_and_zooms(tab):
+    tab.start("bots/article").pause()
+    read = "picture => [...picture.getContext('2d').getImageData(0, 0, 32, 22).data]"
+    shown = tab.page.locator(".picture").evaluate(read)
+    assert np.array_equal(np.reshape(shown, (22, 32, 4))[..., :3], tab.frozen().picture())
+    place, width = tab.pixel(20, 9), tab.page.locator(".picture").bounding_box()["width"]
+    tab.page.mouse.move(*place)
+    tab.page.keyboard.type("++l")
+    expect(tab.page.locator(".glass")).to_be_visible()
+    assert tab.page.locator(".picture").bounding_box()["width"] > 2 * width
+    assert np.allclose(tab.pixel(20, 9), place, atol=2)
+
+
+def test_keys_and_a_reload_that_loses_nothing(tab):
+    keyboard = tab.start("bugs/garden").wait_for_step(5).page.keyboard
+    keyboard.press("Space")
+    expect(tab.button("Run")).to_be_visible()
+    tab.go_to(3)
+    for key in ("ArrowRight", "ArrowRight", "ArrowLeft", "ArrowUp", "c", "f"):
+        keyboard.press(key)
+    tab.sees("In the freezer").sees("Energy", ".legend").visit("/world")
+    tab.sees("Step 4 of").sees("1,000 a second").sees("Energy", ".legend").sees("In the freezer")
+
+
+def test_bad_settings_get_a_message_and_the_world_runs_on(tab):
+    tab.start("ca/brain").press("Settings").type("lambda_share", "7")
+    tab.sees("less than or equal to 1", ".q-field--error").wait_for_step(tab.step + 5)
+    tab.type("lambda_share", "0.4").type("width", "1000000")
+    tab.sees("The lab takes up to 16,777,216 cells", ".q-field--error")
+    tab.type("width", "100").sees("need a restart").page.locator(".waiting button").click()
+    expect(tab.page.locator(".picture")).to_have_attribute("width", "100")
+
+
+def test_exports_and_an_overlay(tab):
+    tab.start("ca/vote").type("Seed", "4").unlimited().wait_for_step(250).pause().go_to(250)
+    world = alifelab.load("ca/vote", seed=4).step(250)
+    table = polars.read_csv(tab.download(lambda: tab.press("Export CSV")))
+    assert table.rows() == world.history().rows()
+
+    png = tab.download(lambda: tab.press("Export").page.get_by_text("Picture (PNG)").click())
+    assert np.array_equal(np.array(Image.open(png))[::3, ::3], world.picture())
+    tab.press("Export").page.get_by_text("Film (GIF").click()
+    tab.field("First step of the film").fill("241")
+    with Image.open(tab.download(lambda: tab.press("Make the film"))) as film:
+        assert film.n_frames == 10
+
+    tab.frozen("four")
+    tab.press("New seed", "Overlay a saved run").page.get_by_role("checkbox", name="four").click()
+    tab.sees("population (four)", ".u-legend").page.keyboard.press("Escape")
+
+
+def test_freezer_and_command_resume_each_other(tab, tmp_path, request):
+    command = request.getfixturevalue("alifelab")
+    command("run", "bugs/palmiter", "--seed", 2, "--steps", 50, "--out", "run")
+    tab.start("ca/life").press("Freezer").field("Upload").set_input_files(
+        tmp_path / "run/checkpoint.npz"
+    )
+    tab.item("checkpoint").get_by_role("button", name="Open").click()
+    tab.sees("Step 50").press("Step").sees("Step 51").press("Freezer").field("Name").fill(NASTY)
+    tab.press("The whole world")
+    saved = tab.download(tab.item(NASTY).get_by_role("link", name="Download").click)
+    command("resume", saved, "--steps", 80)
+    (folder,) = (tmp_path / "runs").iterdir()
+    assert alifelab.load(folder).row() == alifelab.load("bugs/palmiter", seed=2).step(80).row()
+
+    tab.item(NASTY).get_by_role("button", name="Open").click()
+    tab.sees(NASTY, ".title").visit("/world").sees(NASTY, ".title").visit().sees(f"Back to {NASTY}")
+    assert tab.page.evaluate("window.hacked") is None
+    (tmp_path / "bad.rle").write_text("x = 3, y = 3\nbo$2b?o!")
+    tab.press("Freezer").field("Upload").set_input_files(tmp_path / "bad.rle")
+    tab.sees("Bad.rle, line 2", ".fault").item(NASTY).get_by_role("button", name="Delete").click()
+    tab.press("Delete it")
+    expect(tab.item(NASTY)).to_have_count(0)
+
+
+def test_a_second_tab_a_stalled_tab_and_a_closed_tab(tab, browser, server):
+    tab.start("boppers/start")
+    other = Tab(browser, server).visit("/world")
+    other.page.evaluate("window.requestAnimationFrame = () => {}")  # It never takes another frame.
+    tab.wait_for_step(tab.step + 50)
+    other.press("Genes")
+    tab.sees("Timed breeding is off")
+    other.press("Guide")
+    expect(tab.page.locator(".panel")).not_to_contain_text("Timed breeding is off")
+    tab.start("ca/life")
+    other.sees("ca/life", ".title").page.close()
+    tab.wait_for_step(tab.step + 10)
+
+
+def test_the_last_world_is_offered_again_and_nothing_else_is_written(browser, tmp_path):
+    with Server(tmp_path, "turmite/langton") as first:
+        tab = Tab(browser, first).visit("/world").wait_for_step(1).pause()
+        steps = tab.step
+        tab.page.close()
+    with Server(tmp_path) as second:
+        tab = Tab(browser, second).visit()
+        tab.page.get_by_role("button", name="Reopen turmite/langton").click()
+        tab.sees(f"Step {steps:,}").page.close()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["freezer", "lab.log"]
+    assert "Traceback" not in second.log.read_text()

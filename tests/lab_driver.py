@@ -1,0 +1,178 @@
+"""Starting a lab, and using it as a person would, through Chromium."""
+
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+import alifelab
+
+PATIENCE = int(
+    __import__("os").environ.get("P", 120_000)
+)  # Milliseconds. The first run of a world compiles.
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
+_NOTE_FRAMES = """
+    window.frames_seen = 0;
+    addEventListener("painted", ({detail}) => { frames_seen++; window.step_seen = detail; });
+"""
+
+
+class Server:
+    def __init__(self, folder, *arguments):
+        self.folder, self.freezer, self.log = folder, folder / "freezer", folder / "lab.log"
+        command = ["lab", *arguments, "--port", "0", "--no-browser", "--freezer", "freezer"]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "alifelab", *command],
+                cwd=folder,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            )
+        found = (re.search(r"http://[\d.:]+", line) for line in self.process.stdout)
+        address = next(filter(None, found), None)
+        assert address, self.log.read_text()
+        self.address = address[0]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.send_signal(signal.SIGINT)
+        try:
+            self.process.wait(60)
+        finally:
+            self.process.kill()
+            self.process.stdout.close()
+
+
+@contextmanager
+def chromium():
+    """The system's Chromium, or else the one that `playwright install chromium` brings."""
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+
+
+class Tab:
+    def __init__(self, browser, server, width=1440, height=900):
+        self.server, self.faults, self.requests = server, [], []
+        self.page = page = browser.new_page(viewport={"width": width, "height": height})
+        page.set_default_timeout(PATIENCE)
+        page.add_init_script(_NOTE_FRAMES)
+        page.on("pageerror", lambda error: self.faults.append(str(error)))
+        page.on("request", lambda request: self.requests.append(request.url))
+
+    def visit(self, path="/"):
+        self.page.goto(self.server.address + path)
+        self.page.wait_for_function("() => window.did_handshake")
+        return self.wait_for_picture() if path == "/world" else self
+
+    def start(self, preset):
+        self.visit().page.locator(f'[data-preset="{preset}"]').click()
+        self.page.wait_for_url("**/world")
+        return self.wait_for_picture()
+
+    def wait_for_picture(self):
+        self.page.wait_for_function("() => window.did_handshake && frames_seen")
+        return self
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, *names):
+        for name in names:
+            self.button(name).last.click()
+        return self
+
+    def field(self, name):
+        return self.page.locator(f':is(input, textarea)[aria-label="{name}"]')
+
+    def type(self, name, text, key="Enter"):
+        self.field(name).fill(text)
+        self.field(name).press(key)
+        return self
+
+    def choose(self, name, option):
+        self.page.get_by_role("combobox", name=name, exact=True).click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+        return self
+
+    def sees(self, text, within="body"):
+        expect(self.page.locator(within)).to_contain_text(text)
+        return self
+
+    @property
+    def step(self):
+        return self.page.evaluate("step_seen")
+
+    def wait_for_step(self, least):
+        self.page.wait_for_function("least => step_seen >= least", arg=least)
+        return self
+
+    def pause(self):
+        self.press("Pause")
+        expect(self.button("Run")).to_be_visible()
+        shown = re.search(r"[\d,]+", self.page.locator(".clock").inner_text())[0]
+        return self.wait_for_step(int(shown.replace(",", "")))
+
+    def go_to(self, step):
+        self.page.locator(".clock").click()
+        self.type("Go back to", str(step))
+        self.page.wait_for_function("step => step_seen === step", arg=step)
+        expect(self.field("Go back to")).to_have_count(0)
+        return self
+
+    def unlimited(self):
+        self.page.get_by_role("slider", name="Speed").click()
+        self.page.keyboard.press("End")
+        self.page.evaluate("document.activeElement.blur()")
+        return self.sees("Unlimited", ".transport")
+
+    def pixel(self, x, y):
+        """Where the middle of a pixel of the picture is on the screen."""
+        picture = self.page.locator(".picture")
+        box, scale = picture.bounding_box(), 1 / int(picture.get_attribute("width"))
+        return box["x"] + (x + 0.5) * scale * box["width"], box["y"] + (y + 0.5) * scale * box[
+            "width"
+        ]
+
+    def take(self, tool):
+        self.page.locator(".tools").get_by_role("button", name=tool).click()
+        expect(self.page.locator(".tools [aria-pressed=true]")).to_have_accessible_name(tool)
+        return self
+
+    def click(self, x, y, button="left"):
+        self.page.mouse.click(*self.pixel(x, y), button=button)
+        return self
+
+    def drag(self, start, end, lift=True):
+        mouse = self.page.mouse
+        mouse.move(*self.pixel(*start))
+        mouse.down()
+        mouse.move(*self.pixel(*end), steps=4)
+        if lift:
+            mouse.up()
+        return self
+
+    def item(self, name):
+        return self.page.locator(".item").filter(has=self.page.get_by_text(name, exact=True))
+
+    def frozen(self, name=None):
+        """Freeze the world, and open it from the file."""
+        name = name or f"world {len(list(self.server.freezer.iterdir()))}"
+        self.press("Freezer").field("Name").fill(name)
+        expect(self.press("The whole world").item(name)).to_be_visible()
+        return alifelab.load(self.server.freezer / name)
+
+    def download(self, click):
+        with self.page.expect_download() as coming:
+            click()
+        path = self.server.folder / coming.value.suggested_filename
+        coming.value.save_as(path)
+        return path
