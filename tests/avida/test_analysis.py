@@ -220,7 +220,7 @@ def test_tables_and_plots_are_imported_only_when_used():
 def test_a_watched_gestation_mutates_at_the_setups_rates():
     """Without indels, each of 100 copies is replaced by one of 26 instructions with chance p."""
     rates = {"COPY_MUT_PROB": 0.1, "DIVIDE_INS_PROB": 0, "DIVIDE_DEL_PROB": 0}
-    setup, parent = alifelab.load("avida/default", rates).settings, Genome.ancestor().sequence
+    setup, parent = alifelab.load("avida/default", rates).settings, avida.Genome.ancestor().sequence
     watchers = (Watcher(setup, seed, mutating=True) for seed in range(100))
     born = [next(watcher.follow(parent, moments=False)).offspring for watcher in watchers]
     changes = [sum(map(str.__ne__, parent, child)) for child in born if len(child) == 100]
