@@ -223,5 +223,5 @@ def test_a_watched_gestation_mutates_at_the_setups_rates():
     setup, parent = alifelab.load("avida/default", rates).settings, avida.Genome.ancestor().sequence
     watchers = (Watcher(setup, seed, mutating=True) for seed in range(100))
     born = [next(watcher.follow(parent, moments=False)).offspring for watcher in watchers]
-    changes = [sum(map(str.__ne__, parent, child)) for child in born if len(child) == 100]
-    assert sum(changes) / len(changes) == pytest.approx(10 * 25 / 26, abs=1.2)
+    changed = np.array([list(child) for child in born if len(child) == 100]) != list(parent)
+    assert changed.mean() == pytest.approx(0.1 * 25 / 26, abs=0.012)
