@@ -154,7 +154,8 @@ def test_damaged_checkpoint_is_refused(tmp_path, name, index, value, message):
 
 
 def test_checkpoint_of_the_first_format_still_opens():
-    world = alifelab.load(Path(__file__).with_name("format-1.npz"))
-    assert world.generations()["lifetime"].to_list() == [35, 35, 35, 35, 10]
-    assert world.cell(8, 11)["mutant"]
-    assert world.step(100).row()["generation"] > 4
+    world = alifelab.load(Path(__file__).parents[1] / "samples" / "bots-1.npz")
+    assert world.generations()["lifetime"].to_list() == [35] * 7 + [45, 10]
+    assert world._bots["mutant"].tolist() == [False] * 7 + [True]
+    assert world.cell(8, 2)["health"] == 25
+    assert world.step(100).row()["generation"] > 8

@@ -197,7 +197,7 @@ def test_a_damaged_checkpoint_is_refused(tmp_path, name, value):
 
 
 def test_a_format_1_checkpoint_goes_on_as_a_fresh_run_does():
-    saved = load(Path(__file__).with_name("format-1.npz"))
+    saved = load(Path(__file__).parents[1] / "samples" / "bugs-1.npz")
     fresh = type(saved)(saved.settings, saved.seed).step(saved.steps + 500)
     assert saved.step(500).population().equals(fresh.population())
     assert len(fresh.population())
