@@ -45,7 +45,10 @@ def crowd(preset: str, count: int) -> float:
 
 
 def time_crowds(preset: str) -> dict[int, float]:
-    costs = {count: crowd(preset, count) for count in (27, 270, 2700, 27_000)}
+    """The best of three runs each, since other work on the machine empties the caches."""
+    counts = 27, 270, 2700, 27_000
+    runs = [[crowd(preset, count) for count in counts] for _ in range(3)]
+    costs = dict(zip(counts, map(min, *runs), strict=True))
     for count, cost in costs.items():
         fewer = costs.get(count // 10)
         print(

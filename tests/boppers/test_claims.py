@@ -120,3 +120,9 @@ def test_genomes_act_alike_in_any_colony(seed, bopper_type):
     first, second = (one.clear().step(1500).population() for one in (world, turned))
     assert first.drop("colony").equals(second.drop("colony"))
     assert first["score"].n_unique() > 5
+
+
+def test_the_lambda_patch_starts_with_a_lively_rule(seed):
+    world = alifelab.load("boppers/lambda", boppers_on=False, seed=seed).step(1000)
+    before = world._states.copy()
+    assert np.mean(world.step(120)._states != before) > 0.05

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import alifelab
-from alifelab.worlds.boppers import canvas, neighbours
-from alifelab.worlds.boppers.state import HEAD, Brains
+from alifelab.worlds.boppers import canvas, herd, neighbours, touches
+from alifelab.worlds.boppers.state import HEAD
 
 STRAIGHT = bytes([1, 0, 0]) * 8  # A strong mark and no turn, whatever it reads.
 
@@ -188,7 +188,7 @@ def test_dot_trails_do_not_depend_on_the_order_of_the_boppers(bopper_type, steps
     for _ in range(60):
         mirror = world.step(7).fork()
         mirror._boppers = mirror._boppers[::-1].copy()
-        mirror._brains = Brains(*(part[::-1].copy() for part in mirror._brains))
+        mirror._brains = herd.brains_of(mirror._brains, slice(None, None, -1))
         first, second = (one.step(steps).population().drop("bopper") for one in (world, mirror))
         near, mirrored = world._boppers["near"], mirror._boppers["near"][::-1]
         if bopper_type == "turmite" or np.all((near == 17 - mirrored) | (near < 0)):
@@ -227,6 +227,7 @@ def test_the_index_finds_what_a_full_search_finds(dimensions, walled, sight, flo
         keys = np.where(visible & others & (squares <= sight**2), squares, np.inf)
         nearest = np.argsort(keys, axis=1, kind="stable")[:, :2]
         nearest[np.take_along_axis(keys, nearest, 1) == np.inf] = -1
+        nearest[before["watch_two"] == 0, 1] = -1
         assert np.array_equal(after["near"], nearest)
         same = before["colony"][:, None] == before["colony"]
         pull = (way * (np.maximum(flock_radius**2 - squares, 0) * same)[..., None]).sum(axis=1)
@@ -237,6 +238,28 @@ def test_the_index_finds_what_a_full_search_finds(dimensions, walled, sight, flo
             last = np.where(hit & (after["colony"] == which), np.arange(210), -1).max(axis=1)
             assert np.array_equal(after["struck"][:, which], last)
     assert np.prod(neighbours.bins_for(210, tuple(sides))) > 100
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_queued_touches_give_what_immediate_ones_do(seed, monkeypatch):
+    """With room for one touch in one band, each is applied at once."""
+    monkeypatch.setattr(touches, "BOPPERS_PER_BAND", 10)
+    world = alifelab.load("boppers/start", width=300, height=260, seed=seed).randomize()
+    colony = {"population": 60, "trail": (2, 40, 300)[seed % 3], "breed_every": 25}
+    world.set(all=colony, dimensions=3 if seed == 5 else 2, **{"automaton.on": seed < 2})
+    if seed % 2:
+        world.set(all={"zap": ["genes"], "endogamy": False, "exogamy": False, "recruit": False})
+        world.alter("all", bopper_type="turmite")
+    plain = world.fork()
+    plain._land["band_shift"] = 15
+    one = world._queues.touches[:1, : touches.AHEAD + 1].copy()
+    plain._queues = plain._queues._replace(touches=one, bands=plain._queues.bands[:1])
+    for each in (world, plain):
+        each.step(60).drag(0, 150, 5).step(20)
+    assert len(world._queues.bands) > 10 and world.row() == plain.row()
+    assert world.population().equals(plain.population())
+    assert np.array_equal(canvas.entries(world._ground), canvas.entries(plain._ground))
+    assert np.array_equal(world._states, plain._states)
 
 
 def test_a_3d_world_keeps_only_its_trails():

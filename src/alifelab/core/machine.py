@@ -1,7 +1,7 @@
 """Processor operations that Numba has no spelling for."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from llvmlite import ir
 from numba import config, types
@@ -63,20 +63,25 @@ def _copy_record(_: Any, target: Any, source: Any) -> Any:
     return types.void(target, target), generate
 
 
-def _prefetch(_: Any, array: Any, row: Any, offset: Any) -> Any:
-    """Start loading the memory `offset` bytes into a row of an array. Any address is harmless."""
+def _prefetcher(locality: int) -> Callable[[Any, int, int], None]:
+    """LLVM's locality is 3 for the first cache, and 2 for the second, which takes more at once."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        view = context.make_array(array)(context, builder, arguments[0])
-        start = builder.mul(arguments[1], builder.extract_value(view.strides, 0))
-        base = builder.bitcast(view.data, cgutils.voidptr_t)
-        address = builder.gep(base, [builder.add(start, arguments[2])])
-        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # Read, keep, data.
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, *flags])
+    def start_loading(_: Any, array: Any, row: Any, offset: Any) -> Any:
+        """Ask for the memory `offset` bytes into a row of an array. Any address is harmless."""
 
-    return types.void(array, types.int64, types.int64), generate
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+            view = context.make_array(array)(context, builder, arguments[0])
+            start = builder.mul(arguments[1], builder.extract_value(view.strides, 0))
+            base = builder.bitcast(view.data, cgutils.voidptr_t)
+            address = builder.gep(base, [builder.add(start, arguments[2])])
+            flags = [cgutils.int32_t(flag) for flag in (0, locality, 1)]  # To read data.
+            kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+            builder.call(function, [address, *flags])
+
+        return types.void(array, types.int64, types.int64), generate
+
+    return cast(Callable[[Any, int, int], None], intrinsic(start_loading))
 
 
 def _call_at(_: Any, address: Any, record: Any) -> Any:
@@ -93,6 +98,6 @@ word_at: Callable[[Any, int], int] = intrinsic(_word_at)
 set_word: Callable[[Any, int, int], None] = intrinsic(_set_word)
 count_ones: Callable[[int], int] = intrinsic(_count_ones)
 lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
-prefetch: Callable[[Any, int, int], None] = intrinsic(_prefetch)
+prefetch, prefetch_far = _prefetcher(3), _prefetcher(2)
 call_at: Callable[[int, Any], int] = intrinsic(_call_at)
 copy_record: Callable[[Any, Any], None] = intrinsic(_copy_record)

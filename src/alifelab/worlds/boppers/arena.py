@@ -24,7 +24,8 @@ from alifelab.worlds.boppers import canvas, drawing, engine, herd, neighbours, s
 from alifelab.worlds.boppers.genes import express_each
 from alifelab.worlds.boppers.ground import PATCH_RADIUS, mark_heads, offset, put_patch
 from alifelab.worlds.boppers.settings import MAX_TRAIL_CELLS, Automaton, BoppersSettings
-from alifelab.worlds.boppers.state import BOPPER, COLONIES, COLONY, HEAD, LAND, Brains
+from alifelab.worlds.boppers.state import BOPPER, COLONIES, COLONY, HEAD, LAND
+from alifelab.worlds.boppers.touches import empty_queues
 
 _SCENERY = ("dimensions", "food", "poison", "maze")  # Changing one of these clears the screen.
 
@@ -97,6 +98,7 @@ class Arena(World[BoppersSettings]):
         running = self._boppers[self._running]
         self._colonies["population"] = np.bincount(running["colony"], minlength=3)
         self._index = neighbours.empty_index(self._land, len(running))
+        self._queues = empty_queues(self._land, len(running))
         self._room = np.zeros(len(running) + 1, MEMBER)
 
     def _mark_heads(self, head: int) -> None:
@@ -147,7 +149,7 @@ class Arena(World[BoppersSettings]):
         self._boppers = np.concatenate([self._boppers[staying], *arrivals], dtype=BOPPER)
         genomes, _, turns = self._brains
         genes = self._random().integers(256, size=(added, genomes.shape[1]), dtype=np.uint8)
-        turns = np.pad(turns[staying], ((0, added), (0, 0)))
+        turns = np.pad(turns[:, staying], ((0, 0), (0, added)))
         self._brains = herd.brains_for(np.vstack([genomes[staying], genes]), turns)
         self._order = np.arange(len(self._boppers))
 
@@ -184,10 +186,10 @@ class Arena(World[BoppersSettings]):
     def _states(self) -> Array:
         return self._ground.automaton[self._land["generation"] & 1]
 
-    def _draw_lots(self) -> None:
+    def _draw_lots(self, lively: bool = False) -> None:
         """Make a new lambda rule and a new random palette."""
-        random = self._random()
-        self._lambda = lambda_table(self.settings.automaton.lambda_share, random)
+        random, draw = self._random(), scenery.lively_lambda_table if lively else lambda_table
+        self._lambda = draw(self.settings.automaton.lambda_share, random)
         self._land["tint"] = random.integers(2**20)
         self._configure()
 
@@ -197,7 +199,7 @@ class Arena(World[BoppersSettings]):
             patch.rule,
             patch.lambda_share,
         ):
-            self._draw_lots()
+            self._draw_lots(lively=parse_rule(patch.rule).name == "lambda")
         cells = np.zeros((2, patch.height, patch.width) if patch.on else (2, 0, 0), np.uint8)
         self._ground = self._ground._replace(automaton=cells)
         if patch.on and not old.on and patch.seeded:
@@ -224,11 +226,11 @@ class Arena(World[BoppersSettings]):
             self._run_automaton(steps * patch.on)
             return steps
         running = self._running
-        boppers, brains = self._boppers[running], Brains(*(part[running] for part in self._brains))
+        boppers, brains = self._boppers[running], herd.brains_of(self._brains, running)
         order = self._order if land["isolated"] < 0 else np.zeros(1, np.int64)
         while left and not self.ended:
             wanted = min(left, max(patch.every - int(land["wait"]), 1)) if patch.on else left
-            parts = self._ground, boppers, brains, order, self._index, self._room
+            parts = self._ground, self._queues, boppers, brains, order, self._index, self._room
             left -= (done := engine.advance(*parts, wanted))
             if done < wanted:
                 self._ground = canvas.with_room(self._ground, land["wanted"])
@@ -236,6 +238,7 @@ class Arena(World[BoppersSettings]):
             if land["wait"] >= patch.every:
                 land["wait"] = 0
                 self._run_automaton(patch.on)
+        self._brains.turns[:, running] = brains.turns
         return steps - left
 
     def _run_automaton(self, generations: int) -> None:
@@ -326,7 +329,7 @@ class Arena(World[BoppersSettings]):
             "colonies": self._colonies[state.COLONY_HISTORY],
             "boppers": self._boppers[state.KEPT_FIELDS],
             "genomes": self._brains.genomes,
-            "turns": self._brains.turns,
+            "turns": self._brains.turns.T,
             "order": self._order,
             "automaton": self._states,
             "lambda_table": self._lambda,

@@ -44,7 +44,7 @@ def breed_colony(
     count, turners, scores, entropies = 0, 0, 0.0, 0.0
     for index, bopper in enumerate(boppers):
         if bopper.colony == which:
-            member, turns = room[count], brains.turns[index]
+            member, turns = room[count], brains.turns[:, index]
             _enrol(member, boppers, index)
             member.score = bopper.score + colony.low_motion_value * bopper.idle
             entropy = _entropy(turns, DIRECTIONS[bopper.windrose])
@@ -81,7 +81,7 @@ def _recruits(colonies: Array, hunter: Record, quarry: Record) -> bool:
 
 
 @subroutine
-def breed_by_hit(
+def _breed_by_hit(
     land: Record, colonies: Array, boppers: Array, brains: Brains, room: Array, me: int, you: int
 ) -> None:
     """A bopper that has been recruited takes no further part in the cycle's hits."""
@@ -111,3 +111,17 @@ def breed_by_hit(
             copy_enzymes(other, bopper)
     express(boppers, brains, widen(me))
     express(boppers, brains, widen(you))
+
+
+@subroutine
+def breed_by_hits(
+    land: Record, colonies: Array, boppers: Array, brains: Brains, room: Array, order: Array
+) -> bool:
+    """Return whether there were any hits."""
+    found = False
+    for me in order:
+        for you in boppers[me].struck:
+            if you >= 0:
+                _breed_by_hit(land, colonies, boppers, brains, room, me, widen(you))
+                found = True
+    return found

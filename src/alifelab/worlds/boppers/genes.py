@@ -6,6 +6,8 @@ bytes are also the flight genes, and the 2 x IQ after them a beaver's or dog's t
 
 import math
 
+import numpy as np
+
 from alifelab.core.kernels import Array, Record, inline, kernel, subroutine, widen
 from alifelab.core.streams import below
 from alifelab.genetics.operators import cross_from, mutate, transpose, zap
@@ -35,6 +37,8 @@ FLAT_ROSES = NAMES.index("corner_cube")
 SOLID_ROSES = len(NAMES) - FLAT_ROSES
 ZAP, CROSS, TRANSPOSE, MUTATE = range(4)
 _TYPES, _NODES, _LINES = len(TYPES), len(NODES), len(LINES)
+# By [divisor, byte]. Looking up is quicker than dividing.
+_REMAINDERS = np.array([np.arange(256) % max(n, 1) for n in range(257)], np.uint8)
 
 
 @inline
@@ -90,12 +94,12 @@ def express(boppers: Array, brains: Brains, index: int) -> None:
     bopper.state, bopper.turboid_state = widen(bopper.state) % iq, widen(bopper.turboid_state) % iq
     bopper.direction = widen(bopper.direction) % directions
     express_flight(bopper, genome)
-    for state in range(0 if bopper.bopper_type == BOID else iq):
-        for reading in range(8):
-            rule, at = brains.rules[index, state, reading], STATE_BYTES * state + 3 * reading
+    for reading in range(0 if bopper.bopper_type == BOID else 8):
+        for state in range(iq):
+            rule, at = brains.rules[reading, index, state], STATE_BYTES * state + 3 * reading
             rule.write = genome[at] & 1
-            rule.turn = widen(genome[at + 1]) % directions
-            rule.state = widen(genome[at + 2]) % iq
+            rule.turn = _REMAINDERS[directions, genome[at + 1]]
+            rule.state = _REMAINDERS[iq, genome[at + 2]]
 
 
 @subroutine

@@ -5,16 +5,12 @@ from typing import Any
 import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, kernel, subroutine, widen
-from alifelab.core.machine import prefetch
 from alifelab.core.streams import below
 from alifelab.worlds.boppers.state import (
     COLOUR,
     FOOD_CELL,
     FURNITURE,
     HEAD,
-    LEAD,
-    STRONG,
-    TRAILS,
     WALL_CELL,
     Ground,
 )
@@ -86,21 +82,27 @@ def _at(land: Record, place: int) -> Any:
 
 
 @inline
-def _home(table: Array, place: int) -> int:
+def site_of(land: Record, place: int) -> int:
+    """In 2D, a place with its offset where z would be."""
+    return place if land.depth > 1 else place | widen(_at(land, place)) << 32
+
+
+@inline
+def home_of(table: Array, place: int) -> int:
     return widen(np.uint64(place) * _GOLDEN >> np.uint64(32)) & len(table) - 1
 
 
 @subroutine
-def _slot(table: Array, place: int) -> int:
-    slot = _home(table, place)
+def slot_of(table: Array, place: int) -> int:
+    slot = home_of(table, place)
     while table[slot] and table[slot] >> 16 != place:
         slot = slot + 1 & len(table) - 1
     return slot
 
 
 @subroutine
-def _store(land: Record, table: Array, place: int, cell: int) -> None:
-    hole, last = _slot(table, place), len(table) - 1
+def store(land: Record, table: Array, hole: int, place: int, cell: int) -> None:
+    last = len(table) - 1
     land.used += (cell != 0) - (table[hole] != 0)
     if cell:
         table[hole] = place << 16 | cell
@@ -108,7 +110,7 @@ def _store(land: Record, table: Array, place: int, cell: int) -> None:
         # Later entries move back into the hole, so that no search stops short of them.
         slot = hole + 1 & last
         while table[slot]:
-            if slot - _home(table, table[slot] >> 16) & last >= slot - hole & last:
+            if slot - home_of(table, table[slot] >> 16) & last >= slot - hole & last:
                 table[hole], hole = table[slot], slot
             slot = slot + 1 & last
         table[hole] = 0
@@ -117,23 +119,14 @@ def _store(land: Record, table: Array, place: int, cell: int) -> None:
 @inline
 def peek(ground: Ground, place: int) -> int:
     if ground.land.depth > 1:
-        return ground.table[_slot(ground.table, place)] & 0xFFFF
+        return ground.table[slot_of(ground.table, place)] & 0xFFFF
     return widen(ground.flat[_at(ground.land, place)])
-
-
-@inline
-def foresee(ground: Ground, place: int) -> None:
-    """In a large world most of the time would go in waiting for cells."""
-    if ground.land.depth > 1:
-        prefetch(ground.table, _home(ground.table, place), 0)
-    else:
-        prefetch(ground.flat, widen(_at(ground.land, place)), 0)
 
 
 @inline
 def poke(ground: Ground, place: int, cell: int) -> None:
     if ground.land.depth > 1:
-        _store(ground.land, ground.table, place, cell)
+        store(ground.land, ground.table, slot_of(ground.table, place), place, cell)
     else:
         ground.flat[_at(ground.land, place)] = cell
 
@@ -145,15 +138,20 @@ def _in_automaton(ground: Ground, place: int) -> tuple[bool, int, int]:
 
 
 @inline
-def look(ground: Ground, place: int) -> int:
+def covered(ground: Ground, place: int, cell: int) -> int:
     """The byte that a bopper sees. The automaton's cells cover the ground, unless they are 0."""
-    seen = peek(ground, place) & 255
+    seen = cell & 255
     inside, x, y = _in_automaton(ground, place)
     if inside:
         state = ground.automaton[ground.land.generation & 1, y, x]
         if state:
             return seen & HEAD | widen(ground.land.cell_of_state[state])
     return seen
+
+
+@inline
+def look(ground: Ground, place: int) -> int:
+    return covered(ground, place, peek(ground, place))
 
 
 @inline
@@ -171,30 +169,6 @@ def cleared(land: Record, cell: int) -> int:
     if cell & COLOUR < WALL_CELL:
         land.stock[cell & 1] -= 1
     return cell & HEAD
-
-
-@inline
-def erase_oldest(ground: Ground, colony: int) -> None:
-    record = ground.colonies[colony]
-    place = ground.buffers[colony, record.oldest]
-    record.oldest = record.oldest + 1 & ground.buffers.shape[1] - 1
-    record.marks -= 1
-    foresee(ground, ground.buffers[colony, record.oldest + 4 * LEAD & ground.buffers.shape[1] - 1])
-    cell = peek(ground, place)
-    if not cell & FURNITURE:
-        cell &= ~(STRONG << 2 * colony)
-        poke(ground, place, cell if cell & TRAILS else cell & HEAD)
-
-
-@inline
-def remember(ground: Ground, colony: int, place: int) -> None:
-    """Add a place to the colony's trail buffer. If that is full, its oldest mark is erased."""
-    record = ground.colonies[colony]
-    if record.trail:
-        if record.marks >= record.trail * record.population:
-            erase_oldest(ground, colony)
-        ground.buffers[colony, record.oldest + record.marks & ground.buffers.shape[1] - 1] = place
-        record.marks += 1
 
 
 @subroutine
@@ -227,7 +201,7 @@ def put_patch(land: Record, flat: Array, poison: int, centre: int, radius: int) 
 @kernel
 def fill_table(land: Record, table: Array, entries: Array) -> None:
     for entry in entries:
-        _store(land, table, entry >> 16, entry & 0xFFFF)
+        store(land, table, slot_of(table, entry >> 16), entry >> 16, entry & 0xFFFF)
 
 
 @kernel

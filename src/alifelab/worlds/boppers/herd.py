@@ -84,9 +84,16 @@ def states_needed(boppers: Array, settings: BoppersSettings) -> int:
 def brains_for(genomes: Array, turns: Array) -> Brains:
     """The rules are still to be expressed."""
     states = genomes.shape[1] // STATE_BYTES
-    if states and not turns.shape[1]:
-        turns = np.zeros((len(genomes), MAX_DIRECTIONS), np.uint32)
-    return Brains(genomes, np.zeros((len(genomes), states, len(READINGS)), RULE), turns)
+    if states and not len(turns):
+        turns = np.zeros((MAX_DIRECTIONS, len(genomes)), np.uint32)
+    rules = np.zeros((len(READINGS), len(genomes), states), RULE)
+    return Brains(genomes, rules, np.ascontiguousarray(turns))
+
+
+def brains_of(brains: Brains, chosen: slice) -> Brains:
+    """Kernels need whole arrays, so these are copies unless all are chosen."""
+    parts = brains.genomes[chosen], brains.rules[:, chosen], brains.turns[:, chosen]
+    return Brains(*map(np.ascontiguousarray, parts))
 
 
 def restored(saved: Saved, settings: BoppersSettings, land: Record) -> tuple[Array, Brains]:
@@ -113,4 +120,4 @@ def restored(saved: Saved, settings: BoppersSettings, land: Record) -> tuple[Arr
     least = max(STATE_BYTES * states_needed(boppers, settings), FLIGHT_BYTES)
     saved.require(least <= genomes.shape[1] <= STATE_BYTES * MAX_IQ, "genomes has the wrong shape")
     directions = MAX_DIRECTIONS if genomes.shape[1] >= STATE_BYTES else 0
-    return boppers, brains_for(genomes, saved.take("turns", "u4", (len(boppers), directions)))
+    return boppers, brains_for(genomes, saved.take("turns", "u4", (len(boppers), directions)).T)

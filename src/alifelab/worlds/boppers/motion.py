@@ -3,7 +3,7 @@
 import math
 
 from alifelab.core.kernels import Array, Record, inline, subroutine, widen
-from alifelab.core.machine import prefetch
+from alifelab.core.machine import CACHE_LINE, prefetch, prefetch_far
 from alifelab.worlds.boppers.genes import express_flight, near_predator, near_prey
 from alifelab.worlds.boppers.ground import between, look, pack, shifted, unpack
 from alifelab.worlds.boppers.neighbours import set_unit
@@ -61,9 +61,9 @@ def _go(land: Record, bopper: Record, dx: int, dy: int, dz: int) -> bool:
 
 @inline
 def _crawl(ground: Ground, bopper: Record, brains: Brains, me: int) -> None:
-    rule, windrose = brains.rules[me, bopper.state, bopper.reading], widen(bopper.windrose)
+    rule, windrose = brains.rules[bopper.reading, me, bopper.state], widen(bopper.windrose)
     bopper.strong, bopper.state, bopper.direction = obey(rule, windrose, bopper.direction)
-    brains.turns[me, rule.turn] += 1
+    brains.turns[rule.turn, me] += 1
     dx, up, dz = stride(windrose, bopper.direction, widen(bopper.speed))
     dz = dz if ground.land.depth > 1 else 0
     bopper.bumped = _go(ground.land, bopper, dx, -up, dz)
@@ -142,14 +142,23 @@ def _decide(
 
 
 @inline
+def foresee_bopper(boppers: Array, me: int) -> None:
+    """Ask for the start of its record, which is all that a turmite or a neighbour needs."""
+    prefetch_far(boppers, me, 16)
+    prefetch_far(boppers, me, 16 + CACHE_LINE)
+
+
+@inline
 def foresee_move(boppers: Array, brains: Brains, me: int) -> None:
     if len(boppers) > CROWD and me + LEAD < len(boppers):
+        foresee_bopper(boppers, me + 4 * LEAD)
         coming, rules = boppers[me + LEAD], brains.rules
-        prefetch(boppers, widen(coming.near[0]), 0)
-        prefetch(boppers, widen(coming.near[1]), 0)
+        if coming.bopper_type != TURMITE:
+            for rank in range(1 + coming.watch_two):
+                foresee_bopper(boppers, widen(coming.near[rank]))
         if coming.bopper_type != BOID:
-            prefetch(rules, me + LEAD, coming.state * rules.strides[1])
-            prefetch(brains.turns, me + LEAD, 0)
+            rule = (me + LEAD) * rules.strides[1] + coming.state * rules.itemsize
+            prefetch(rules, widen(coming.reading), rule)
 
 
 @inline
@@ -173,7 +182,7 @@ def move(ground: Ground, boppers: Array, brains: Brains, me: int) -> None:
     else:
         _crawl(ground, bopper, brains, me)
     if kind == OWL:
-        bopper.state = brains.rules[me, bopper.state, code].state
+        bopper.state = brains.rules[code, me, bopper.state].state
         express_flight(bopper, brains.genomes[me])
     elif kind in (BEAVER, DOG):
-        bopper.turboid_state = brains.rules[me, bopper.turboid_state, code].state
+        bopper.turboid_state = brains.rules[code, me, bopper.turboid_state].state

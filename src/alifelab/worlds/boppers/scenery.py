@@ -1,12 +1,20 @@
-"""The spiral maze, and the colours of the automaton patch."""
+"""The spiral maze, and the automaton patch's colours and first states."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from alifelab.core.kernels import Array
-from alifelab.worlds.automata.byte_step import FIRING, LAND, WAS_LAND
+from alifelab.worlds.automata.byte_step import (
+    FIRING,
+    LAND,
+    WAS_LAND,
+    WRAPPED,
+    byte_rule,
+    lambda_table,
+)
 from alifelab.worlds.automata.rules import parse_rule
+from alifelab.worlds.boppers import engine, state
 from alifelab.worlds.boppers.settings import Automaton
 from alifelab.worlds.boppers.state import (
     FAINT,
@@ -18,6 +26,7 @@ from alifelab.worlds.boppers.state import (
 
 PITCH, THICKNESS, TREASURE_RADIUS = 20, 2, 7
 FEWEST_TURNS, MOST_TURNS = 2, 5
+LAMBDA_TRIALS = 60
 
 _GREEN, _RED, _BLUE = (STRONG << 2 * colony for colony in range(3))
 _FAINT_GREEN, _FAINT_RED, _FAINT_BLUE = (FAINT << 2 * colony for colony in range(3))
@@ -68,11 +77,11 @@ def palette_name(patch: Automaton) -> str:
 def cells_of_states(patch: Automaton) -> Array:
     """Return what a bopper sees of each state. The banded palettes spread over a rule's states."""
     name, rule = palette_name(patch), parse_rule(patch.rule)
-    colours, state = np.array(_PALETTES[name], np.uint8), np.arange(256)
+    colours, states = np.array(_PALETTES[name], np.uint8), np.arange(256)
     if name == "standard":
-        cells = colours[(state - 1) // (4 if rule.states > 64 else 1) % len(colours)]
+        cells = colours[(states - 1) // (4 if rule.states > 64 else 1) % len(colours)]
     else:
-        band = (state - 1) * len(colours) // max(min(rule.states - 1, 32), 1)
+        band = (states - 1) * len(colours) // max(min(rule.states - 1, 32), 1)
         cells = colours[band % len(colours)]
     if name == "faders":
         cells[1] = FOOD_CELL
@@ -90,3 +99,18 @@ def random_states(patch: Automaton, random: np.random.Generator) -> Array:
     if rule.is_golly_rule and rule.states > 2:  # Resting cells would smother the firing ones.
         return (random.random(shape) < 0.2).astype(np.uint8)
     return random.integers(rule.states, size=shape, dtype=np.uint8)
+
+
+def lively_lambda_table(share: float, random: np.random.Generator) -> Array:
+    """Most tables soon die or freeze. Draw until one keeps a tenth of a small patch changing."""
+    land, rule = np.zeros(1, state.LAND)[0], parse_rule("lambda")
+    land["edges"] = WRAPPED
+    for _ in range(LAMBDA_TRIALS):
+        table = lambda_table(share, random)
+        cells = random.integers(rule.states, size=(2, 48, 48), dtype=np.uint8)
+        engine.advance_automaton(land, byte_rule(rule, table), cells, 400)
+        before = cells[0].copy()
+        engine.advance_automaton(land, byte_rule(rule, table), cells, 120)
+        if np.mean(cells[0] != before) > 0.1:
+            break
+    return table

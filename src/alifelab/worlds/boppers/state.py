@@ -24,7 +24,7 @@ ZAP_GENES, ZAP_TYPE, ZAP_LINES, ZAP_SPEED, ZAP_NODES, ZAP_WINDROSE, ZAP_IQ = (
 MAX_IQ, MAX_SPEED = 128, 16
 STATE_BYTES, FLIGHT_BYTES = 24, 18
 # More boppers than a crowd outgrow the cache, so memory is asked for some boppers ahead.
-CROWD, LEAD = 100, 8
+CROWD, LEAD = 500, 8
 
 # What a bopper reads. Jabber and wocky are the colonies before and after its own.
 READINGS = ("blank", "self", "jabber", "wocky", "food", "poison", "wall", "other")
@@ -68,24 +68,26 @@ WEIGHTS = ("copy_weight", "centre_weight", "attack_weight", "flee_weight", "veer
 FLIGHT = ("watch_two", "max_speed", "cruise_distance", "wall_distance")
 BOPPER = np.dtype(
     [
-        # Drawing takes the boppers in shuffled order, so what it needs comes first, together.
-        *((name, "i8") for name in ("old", "gain")),  # `gain` is the latest cycle's score.
+        # What a turmite needs in every cycle comes first, together.
+        *((name, "i8") for name in ("place", "older", "start", "score")),
+        ("gain", "i8"),  # The latest cycle's score.
         ("step", "i2", 3),
         *((name, "u1") for name in ("colony", *ENZYMES, "reading")),
         *((name, "u1") for name in ("strong", "was_strong")),  # Which shade it writes.
-        *((name, "u1") for name in ("state", "turboid_state", "direction", *FLIGHT)),
-        ("old_tangent", "f4", 3),  # A neighbour needs this, `old` and `colony`.
-        *((name, "i8") for name in ("place", "older", "start", "goal", "score")),
+        *((name, "u1") for name in ("state", "turboid_state", "direction")),
         ("idle", "?"),  # It has not yet gone far from `start`.
         ("held", "?"),  # It is being dragged to `goal`.
         *((name, "?") for name in ("fed", "flew", "bumped", "recruited")),
+        *((name, "u1") for name in FLIGHT),
+        ("old", "i8"),
+        ("old_tangent", "f4", 3),  # A neighbour needs this, `old` and `colony`.
         *((name, "f4", 3) for name in ("tangent", "to_centroid")),
         ("remainder", "f4", 3),  # The part of a cell that flight has yet to move.
         *((name, "f4") for name in ("pace", *WEIGHTS, "acceleration", "vision_cosine")),
-        ("near", "i4", 2),  # The two nearest visible boppers, or -1.
+        ("near", "i4", 2),  # The nearest in view, and the next if it watches two; or -1.
         ("struck", "i4", 3),  # A bopper that it hit in each colony, or -1.
-        ("bin", "u4"),
         ("last_reach", "i4"),  # Where the next search for the nearest starts. It changes no result.
+        ("goal", "i8"),
     ],
     align=True,
 )
@@ -119,6 +121,7 @@ LAND = np.dtype(
         *((name, "i8", 2) for name in ("renews", "stock", "patch_places")),  # Food, then poison.
         ("used", "i8"),  # Cells in the table of a 3D world.
         ("wanted", "i8"),  # The most cells that the next cycle can mark.
+        ("band_shift", "i8"),  # A band of the touches' queues has 2 to this power of rows.
         ("bins", "i8", 3),  # Of the spatial index, along each axis.
         ("bin_scales", "i8", 3),  # Bins to a cell, times 2^24.
         ("maze", "i8", 3),  # The x and y of its middle, and its turns.
@@ -131,6 +134,22 @@ LAND = np.dtype(
 
 SPOT = np.dtype([(name, "i4") for name in ("x", "y", "z", "colony", "bopper")])
 
+# The little of a bopper that drawing and the index need, so that a crowd's fit in the cache.
+PEN = np.dtype(
+    [
+        *((name, "i8") for name in ("old", "place", "gain")),
+        ("reading", "i4"),
+        ("bin", "u4"),
+        ("step", "i2", 3),
+        ("ink", "u2"),
+        *((name, "u1") for name in ("colony", "lines", "nodes", "body")),
+    ],
+    align=True,
+)
+TOUCH = np.dtype([("site", "i8"), ("deed", "i8")])  # See `touches.touch`.
+# `met` is whether two heads have shared a cell of the band in this cycle.
+BAND = np.dtype([("waiting", "u4"), ("met", "?")], align=True)
+
 
 class Ground(NamedTuple):
     land: Record
@@ -142,13 +161,23 @@ class Ground(NamedTuple):
 
 
 class Brains(NamedTuple):
-    """A row for each bopper. There is room for the highest IQ that the world can come to."""
+    """There is room for the highest IQ that the world can come to.
+
+    A few readings and turns are by far the commonest, so those axes come first.
+    """
 
     genomes: Array  # uint8[boppers, bytes]
-    rules: Array  # RULE[boppers, states, readings]
-    turns: Array  # uint32[boppers, directions]: how often it made each turn since breeding.
+    rules: Array  # RULE[readings, boppers, states]
+    turns: Array  # uint32[directions, boppers]: how often it made each turn since breeding.
+
+
+class Queues(NamedTuple):
+    touches: Array  # TOUCH[bands, room]
+    bands: Array  # BAND[bands]
+    pens: Array  # PEN[boppers]
 
 
 class Index(NamedTuple):
+    numbers: Array  # Room for a list of the boppers to be sorted.
     spots: Array  # SPOT[boppers], sorted by bin.
     starts: Array  # Where each bin's spots start, and where the last one's end.

@@ -74,9 +74,8 @@ class BoppersWorld(Arena):
 
     def tables(self, bopper: int) -> Array:
         """The fields write, turn and state, by [state, reading]. A boid has no states."""
-        return self._brains.rules[
-            self._number(bopper), : len(self.genes(bopper)) // STATE_BYTES
-        ].copy()
+        states = len(self.genes(bopper)) // STATE_BYTES
+        return self._brains.rules[:, self._number(bopper), :states].T.copy()
 
     def ranking(self, colony: str) -> list[int]:
         """A colony's boppers, from the highest running score to the lowest."""
