@@ -9,11 +9,12 @@ if TYPE_CHECKING:
     from alifelab import avida
     from alifelab.core.errors import AlifelabError
     from alifelab.core.world import World
+    from alifelab.experiments.sweeping import sweep
     from alifelab.genetics.search import evolve
     from alifelab.worlds.catalogue import presets
     from alifelab.worlds.sources import load
 
-__all__ = ["AlifelabError", "World", "avida", "evolve", "load", "presets"]
+__all__ = ["AlifelabError", "World", "avida", "evolve", "load", "presets", "sweep"]
 
 # Imported on first use, so that the command starts quickly.
 _HOMES = {
@@ -23,6 +24,7 @@ _HOMES = {
     "evolve": "genetics.search:evolve",
     "load": "worlds.sources:load",
     "presets": "worlds.catalogue:presets",
+    "sweep": "experiments.sweeping:sweep",
 }
 
 

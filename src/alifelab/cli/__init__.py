@@ -110,23 +110,33 @@ Changes = Annotated[
 ]
 RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
+Steps = Annotated[int | None, typer.Option(metavar="N", help="[default: the world's own]")]
+Seed = Annotated[int | None, typer.Option(metavar="S", help="[default: chosen, and shown]")]
+StatsEvery = Annotated[
+    int | None, typer.Option(metavar="N", help="Steps between rows of stats.csv.")
+]
+CheckpointEvery = Annotated[float, typer.Option(metavar="SECONDS", help="Between checkpoints.")]
 
 
-def _pairs(changes: list[str] | None) -> dict[str, str]:
+def _pairs(changes: list[str] | None, stats_every: int | None = None) -> dict[str, str]:
     pairs = [change.partition("=") for change in changes or []]
     if bad := [key for key, equals, _ in pairs if not equals]:
         raise AlifelabError(f"--set takes KEY=VALUE, not {bad[0]!r}")
-    return {key.strip(): value.strip() for key, _, value in pairs}
+    interval = {} if stats_every is None else {"stats_every": str(stats_every)}
+    return {key.strip(): value.strip() for key, _, value in pairs} | interval
 
 
 @app.command("list")
 def list_presets() -> None:
-    """Show the presets."""
+    """Show the presets and the studies."""
+    from alifelab.experiments.shipped import titles
     from alifelab.worlds.catalogue import presets
 
     width = max(map(len, presets()))
     for name, preset in presets().items():
         print(f"{name:{width}}  {preset.description}")
+    for name, title in titles().items():
+        print(f"{name:{width}}  A study for `alifelab sweep`: {title}")
 
 
 @app.command()
@@ -135,7 +145,14 @@ def init(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: NAME.toml]")] = None,
     changes: Changes = None,
 ) -> None:
-    """Write a preset as a commented TOML file to edit."""
+    """Write a preset as a commented TOML file, or a study as a folder, to edit."""
+    from alifelab.experiments.shipped import SHIPPED, copy_study
+
+    if world in SHIPPED and not changes:
+        folder = out or Path(world)
+        copy_study(world, folder)
+        print(f"Wrote {folder}. Edit its files, then: alifelab sweep {folder}")
+        return
     from alifelab.cli import world_commands
 
     world_commands.init(world, out, _pairs(changes))
@@ -144,19 +161,13 @@ def init(
 @app.command()
 def run(
     world: World,
-    steps: Annotated[
-        int | None, typer.Option(metavar="N", help="[default: the world's own]")
-    ] = None,
-    seed: Annotated[
-        int | None, typer.Option(metavar="S", help="[default: chosen, and shown]")
-    ] = None,
+    steps: Steps = None,
+    seed: Seed = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="[default: a new one in runs/]")
     ] = None,
     changes: Changes = None,
-    stats_every: Annotated[
-        int | None, typer.Option(metavar="N", help="Steps between rows of stats.csv.")
-    ] = None,
+    stats_every: StatsEvery = None,
     colouring: Annotated[
         str | None,
         typer.Option("--colour", "--color", metavar="NAME", help="How to colour pictures."),
@@ -165,9 +176,7 @@ def run(
     frame_every: Annotated[
         int | None, typer.Option(metavar="N", help="Steps between its frames.")
     ] = None,
-    checkpoint_every: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Between checkpoints.")
-    ] = 60,
+    checkpoint_every: CheckpointEvery = 60,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Move aside a run in DIR.")
     ] = False,
@@ -177,7 +186,6 @@ def run(
     """Run a world, writing statistics, a picture and checkpoints."""
     from alifelab.cli import world_commands
 
-    interval = {} if stats_every is None else {"stats_every": str(stats_every)}
     plan = {
         "steps": steps,
         "colouring": colouring,
@@ -185,7 +193,7 @@ def run(
         "frame_every": frame_every,
         "checkpoint_every": checkpoint_every,
     }
-    settings = _pairs(changes) | interval
+    settings = _pairs(changes, stats_every)
     world_commands.run(world, seed, out, settings, plan, overwrite=overwrite, quiet=quiet)
 
 
@@ -202,6 +210,66 @@ def resume(
     from alifelab.cli import world_commands
 
     world_commands.resume(folder, steps, quiet=quiet)
+
+
+@app.command()
+def sweep(
+    source: Annotated[
+        str, typer.Argument(metavar="WORLD|STUDY", help="A world, as for run, or a study.")
+    ],
+    replicates: Annotated[
+        int | None, typer.Option(metavar="R", help="Of each treatment. [default: 10]")
+    ] = None,
+    steps: Steps = None,
+    seed: Seed = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="[default: runs/NAME-sweep]")
+    ] = None,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=A,B,C", help="A treatment for each value, or combination."),
+    ] = None,
+    changes: Changes = None,
+    stats_every: StatsEvery = None,
+    measures: Annotated[
+        list[str] | None,
+        typer.Option("--measure", metavar="NAME", help="Such as lineage_1 or dominant_task_equ."),
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(metavar="W", help="[default: one for each core]")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    checkpoint_every: CheckpointEvery = 30,
+    plug_ins: Annotated[
+        list[Path] | None,
+        typer.Option("--plugin", metavar="FILE", help="Send an Avida plug-in to the workers."),
+    ] = None,
+    inputs: Annotated[
+        list[Path] | None,
+        typer.Option("--input", metavar="FILE", help="Send a file that a plug-in reads."),
+    ] = None,
+    quiet: Quiet = False,
+) -> None:
+    """Run treatments times replicates, or finish running them."""
+    from alifelab.cli import sweep_command
+
+    options = {
+        "out": out,
+        "replicates": replicates,
+        "steps": steps,
+        "seed": seed,
+        "settings": _pairs(changes, stats_every),
+        "vary": sweep_command.varied(vary or []),
+        "measures": measures,
+        "workers": workers,
+        "scheduler": scheduler,
+        "plug_ins": plug_ins or (),
+        "inputs": inputs or (),
+        "checkpoint_every": checkpoint_every,
+    }
+    sweep_command.run(source, options, quiet=quiet)
 
 
 @app.command()

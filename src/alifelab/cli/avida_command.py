@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import typer
 
@@ -11,15 +10,13 @@ from alifelab.core.errors import AlifelabError, log
 from alifelab.core.output import OutputFolder
 from alifelab.core.run import Plan, Recipe, Run, exclusive
 from alifelab.core.world import choose_seed
+from alifelab.worlds.avida.analysis.script import Analysis
 from alifelab.worlds.avida.formats.config_file import default_config_text
 from alifelab.worlds.avida.formats.folder import STOCK, config_in, read_experiment, read_setup
 from alifelab.worlds.avida.formats.genesis import recognise
 from alifelab.worlds.avida.formats.lines import Folder, collecting_faults
 from alifelab.worlds.avida.setup import Setup
 from alifelab.worlds.avida.world import AvidaWorld
-
-if TYPE_CHECKING:
-    from alifelab.worlds.avida.analysis.script import Analysis
 
 CONFIG = "avida.cfg"
 _MOST_LISTED = 8
@@ -53,11 +50,12 @@ def _open(
     return folder, read_setup(folder, config, overrides)
 
 
-def _analysis(setup: Setup, seed: int, folder: Folder) -> "Analysis":
-    from alifelab.worlds.avida.analysis.script import Analysis  # A tenth of the start-up time.
+def _data_folder(setup: Setup) -> Path:
+    return Path(setup.config.DATA_DIR)
 
-    data = OutputFolder(Path(setup.config.DATA_DIR))
-    return Analysis(setup, seed, folder, data, allow_system=True)
+
+def _analysis(setup: Setup, seed: int, folder: Folder) -> Analysis:
+    return Analysis(setup, seed, folder, OutputFolder(_data_folder(setup)), allow_system=True)
 
 
 def check(config: str | None, overrides: Mapping[str, str], definitions: Mapping[str, str]) -> None:
@@ -77,7 +75,7 @@ def check(config: str | None, overrides: Mapping[str, str], definitions: Mapping
 def run(config: str | None, overrides: Mapping[str, str], definitions: Mapping[str, str]) -> None:
     folder, setup = _open(config, overrides, definitions)
     seed = choose_seed(setup.config.RANDOM_SEED if setup.config.RANDOM_SEED >= 0 else None)
-    data_folder, verbosity = Path(setup.config.DATA_DIR), setup.config.VERBOSITY
+    data_folder, verbosity = _data_folder(setup), setup.config.VERBOSITY
     if setup.config.ANALYZE_MODE:
         analysis = _analysis(setup, seed, folder)
         analysis.run()

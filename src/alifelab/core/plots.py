@@ -2,8 +2,11 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import polars
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from alifelab.core.errors import AlifelabError, hint
@@ -36,13 +39,17 @@ def plot_curves(table: polars.DataFrame, title: str) -> Figure:
     for index, name in enumerate(names, 1):
         axes, values = figure.add_subplot(down, across, index), table[name].to_numpy()
         axes.plot(table["step"], values, linewidth=1.2, marker="." if len(values) < 30 else "")
-        positive = values[values > 0]
-        if len(positive) and values.min() >= 0 and positive.max() > _LOG_SPAN * positive.min():
-            is_a_count = positive.min() >= 1 and (positive % 1 == 0).all() and positive.max() < 1e5
-            axes.set_yscale("linear" if is_a_count else "log")
+        dress(axes, values, counts=bool((values[np.isfinite(values)] % 1 == 0).all()))
         axes.set_title(name.replace("_", " "), fontsize="medium", loc="left", parse_math=False)
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.tick_params(labelsize="small")
-        axes.locator_params(axis="x", nbins=4)
-        axes.grid(alpha=0.25)
     return figure
+
+
+def dress(axes: Axes, values: Any, *, counts: bool) -> None:
+    """Give a chart its look, and a scale that suits its values. Modest counts stay linear."""
+    positive = values[values > 0]
+    if len(positive) and values.min() >= 0 and positive.max() > _LOG_SPAN * positive.min():
+        axes.set_yscale("linear" if counts and positive.max() < 1e5 else "log")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(labelsize="small")
+    axes.locator_params(axis="x", nbins=4)
+    axes.grid(alpha=0.25)

@@ -65,6 +65,30 @@ def _csv_header(names: Iterable[str]) -> str:
     return text.getvalue()
 
 
+def _csv_rows(rows: Array, types: Iterable[type]) -> str:
+    columns = [
+        map(repr, column.astype(kind).tolist()) for kind, column in zip(types, rows.T, strict=True)
+    ]
+    return "".join([",".join(row) + "\n" for row in zip(*columns, strict=True)])
+
+
+def _with_present(world: World[Any], rows: Array) -> Array:
+    """`rows` are the latest of the history, which may stop short of the present step."""
+    present = np.array([list(world.row().values())], float)
+    return rows if rows[-1, 0] == world.steps else np.concatenate([rows, present])
+
+
+def stats_text(world: World[Any]) -> str:
+    """Return stats.csv as it is when a run ends here."""
+    present, rows = world.row(), _with_present(world, world.recorded_rows())
+    return _csv_header(present) + _csv_rows(rows, map(type, present.values()))
+
+
+def save_checkpoint(world: World[Any], output: OutputFolder, plan: Plan) -> None:
+    ledger = {"written": sorted(output.written), "marks": output.marks}
+    world.save(output.path / CHECKPOINT, run=plan.model_dump() | ledger)
+
+
 def holds_a_run(folder: Path) -> bool:
     return any((folder / name).exists() for name in (CHECKPOINT, STATS))
 
@@ -99,7 +123,7 @@ class Run:
         self._types = [type(value) for value in present.values()]
         rows = world.recorded_rows()
         self._rows_written = len(rows)
-        output.write(STATS, [_csv_header(present), self._csv(rows)])
+        output.write(STATS, [_csv_header(present), _csv_rows(rows, self._types)])
 
     @classmethod
     def start(cls, recipe: Recipe, folder: Path, plan: Plan) -> Self:
@@ -168,23 +192,15 @@ class Run:
         """0 if there is no film."""
         return frame_interval(self.plan.frame_every or 1, self.world.steps) if self.plan.film else 0
 
-    def _csv(self, rows: Array) -> str:
-        columns = [
-            map(repr, column.astype(kind).tolist())
-            for kind, column in zip(self._types, rows.T, strict=True)
-        ]
-        return "".join([",".join(row) + "\n" for row in zip(*columns, strict=True)])
-
     def _append_stats(self, rows: Array) -> None:
         if len(rows):
             with (self.output.path / STATS).open("a", newline="") as file:
-                file.write(self._csv(rows))
+                file.write(_csv_rows(rows, self._types))
             self._rows_written += len(rows)
 
     def _save_checkpoint(self) -> None:
         self.output.sync()
-        ledger = {"written": sorted(self.output.written), "marks": self.output.marks}
-        self.world.save(self.output.path / CHECKPOINT, run=self.plan.model_dump() | ledger)
+        save_checkpoint(self.world, self.output, self.plan)
 
     def _save_frame(self, name: str) -> None:
         path = self.output.path / FRAMES / name
@@ -195,8 +211,7 @@ class Run:
     def _finish(self) -> None:
         world = self.world
         self._save_checkpoint()
-        if world.recorded_rows(self._rows_written - 1)[-1, 0] != world.steps:
-            self._append_stats(np.array([list(world.row().values())], float))
+        self._append_stats(_with_present(world, world.recorded_rows(self._rows_written - 1))[1:])
         pictures = {"final.png": to_png(world.picture(self.plan.colouring))}
         for name, content in (pictures | world.final_files()).items():
             self.output.write(name, [content])

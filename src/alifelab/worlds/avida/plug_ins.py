@@ -1,10 +1,13 @@
 """A user's own instructions, tasks and actions. Nothing is loaded unless the user names it."""
 
 import atexit
+import gc
 import io
 import runpy
+import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import chdir, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -47,6 +50,14 @@ PLUG_IN_INSTRUCTIONS: dict[str, PlugInInstruction] = {}
 PLUG_IN_ACTIONS: dict[str, Callable[..., object]] = {}  # By lower-case name.
 _COMPILED: list[object] = []  # Their addresses are good for as long as they are kept.
 _BUILT_IN_TASKS = frozenset(TASKS)
+_ONE_AT_A_TIME = threading.Lock()  # A process has one working folder, and one set of plug-ins.
+
+
+class _Reload:
+    """Lets `freshly_loaded` keep what it compiled from the same files the time before."""
+
+    files: object = None
+    is_repeat = False
 
 
 def instruction(
@@ -58,6 +69,8 @@ def instruction(
         _check_new(name, name in INSTRUCTIONS)
         if register not in (None, "AX", "BX", "CX"):
             raise AlifelabError(f"register is AX, BX or CX, not {register!r}")
+        if _Reload.is_repeat and name in PLUG_IN_INSTRUCTIONS:
+            return function
         body = numba.njit(function, boundscheck=True)
 
         def call(view: Any) -> int:
@@ -79,6 +92,8 @@ def task(name: str) -> Callable[[Function], Function]:
 
     def add(function: Function) -> Function:
         _check_new(name, name in _BUILT_IN_TASKS)
+        if _Reload.is_repeat and name in TASKS:
+            return function
         body = numba.njit(function, boundscheck=True)
 
         def call(view: Any) -> int:
@@ -116,6 +131,7 @@ def _check_new(name: str, taken: bool) -> None:
 
 def _compile(call: Callable[[Any], int], view: np.dtype[Any], name: str) -> int:
     """Return the address of `call`, which gives 0 if the user's function raises an exception."""
+    _Reload.files = None
     try:
         compiled = numba.cfunc(numba.int64(numba.from_dtype(view)))(call)
     except numba.core.errors.NumbaError as error:
@@ -129,17 +145,61 @@ def load_plug_in(path: str | PathLike[str]) -> None:
     if not Path(path).is_file():
         raise AlifelabError(f"there is no plug-in file {path}")
     try:
-        names = runpy.run_path(str(path))
+        runpy.run_path(str(path))
     except Exception as error:
         raise failure_in(str(path), error) from None
-    atexit.register(_flush_files, names)
+    atexit.unregister(_flush_files)
+    atexit.register(_flush_files)
 
 
-def _flush_files(names: dict[str, Any]) -> None:
-    """Python's own tidying at exit can lose what a plug-in wrote to a file that it left open."""
-    for value in names.values():
-        if isinstance(value, io.IOBase) and not value.closed:
-            value.flush()
+def load_only(paths: Sequence[Path]) -> list[str]:
+    """Load these files, and return the names that have been defined by other means."""
+    registries: tuple[dict[str, Any], ...] = (PLUG_IN_INSTRUCTIONS, TASKS, PLUG_IN_ACTIONS)
+    earlier = [dict(registry) for registry in registries]
+    for path in paths:
+        load_plug_in(path)
+    return [
+        name
+        for before, now in zip(earlier, registries, strict=True)
+        for name in before
+        if now[name] is before[name] and name not in _BUILT_IN_TASKS
+    ]
+
+
+@contextmanager
+def freshly_loaded(names: Sequence[str], folder: Path) -> Iterator[bool]:
+    """Work in a folder with the plug-ins that are in it, and give whether they have actions.
+
+    No action's state lasts from one use to the next, and its files are complete on leaving.
+    """
+    files = {path.name: path.read_bytes() for path in folder.iterdir() if path.name in names}
+    with _ONE_AT_A_TIME, chdir(folder):
+        others = dict(PLUG_IN_ACTIONS)
+        try:
+            _Reload.is_repeat = files == _Reload.files
+            for name in names:
+                load_plug_in(name)
+            _Reload.files, _Reload.is_repeat = files, False
+            yield others != PLUG_IN_ACTIONS
+        finally:
+            _Reload.is_repeat = False
+            _flush_files()
+            PLUG_IN_ACTIONS.clear()
+            PLUG_IN_ACTIONS.update(others)
+            gc.collect()  # Closes the files.
+
+
+def _flush_files() -> None:
+    """Python's own tidying can lose what a plug-in wrote to a file that it left open.
+
+    Such a file may be held anywhere, so this looks through every object.
+    """
+    objects = gc.get_objects()
+    kinds = {kind for kind in set(map(type, objects)) if issubclass(kind, io.IOBase)}
+    for file in [each for each in objects if type(each) in kinds]:
+        with suppress(Exception):  # Most are not the plug-in's, and may be in any state.
+            if file.writable():
+                file.flush()
 
 
 def failure_in(file: str, error: Exception) -> AlifelabError:

@@ -1,0 +1,167 @@
+"""A study's folder. Only the sweep's own process writes to it.
+
+A replicate's data files are written before its checkpoint, and stats.csv last, when it is over.
+"""
+
+import csv
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from alifelab.core.checkpoint import read_checkpoint
+from alifelab.core.errors import AlifelabError
+from alifelab.core.files import read_text, replacing
+from alifelab.core.output import OutputFolder, check_inside
+from alifelab.core.run import CHECKPOINT, SETTINGS, STATS, Plan, holds_a_run
+from alifelab.core.settings import validated
+from alifelab.core.settings_file import settings_text
+from alifelab.experiments.legs import Lap
+from alifelab.experiments.study import FORMAT, Replicate, Study, Treatment, treatment_folder
+from alifelab.worlds.sources import world_type
+
+STUDY, RESULTS, SERIES, REPORT = "study.json", "results.csv", "series.parquet", "report.html"
+FAILURES, TIMINGS = "failures.csv", "timings.csv"
+_SUMMARIES = (RESULTS, SERIES, REPORT, FAILURES)
+
+
+def stored_study(folder: Path) -> Study | None:
+    path = folder / STUDY
+    if not path.exists():
+        return None
+    try:
+        fields = json.loads(read_text(path))
+        if fields["format"] > FORMAT:
+            raise AlifelabError(f"{path} is from a newer alifelab; upgrade to open it")
+        return Study.model_validate(fields)
+    except (ValueError, KeyError, TypeError, RecursionError, ValidationError):
+        raise AlifelabError(f"{path} is damaged, or is not an alifelab study") from None
+
+
+def claim(folder: Path, study: Study, stored: Study | None) -> None:
+    """Record the study in its folder, unless that would mix it with other results."""
+    if stored is None:
+        taken = [name for name in (*_SUMMARIES, TIMINGS, "replicates") if (folder / name).exists()]
+        if taken or holds_a_run(folder):
+            raise AlifelabError(f"{folder} holds {[*taken, 'a run'][0]}; choose another --out")
+    elif any(folder.glob("replicates/*/*/*")) and (difference := _difference(stored, study)):
+        raise AlifelabError(f"{folder} holds another study: {difference}. Choose another --out")
+    write_text(folder / STUDY, study.model_dump_json(indent=1))
+    for name in _SUMMARIES:  # They would not tell of the work to come.
+        (folder / name).unlink(missing_ok=True)
+    for name, treatment in study.treatments.items():
+        title = "A treatment's settings. `alifelab run` with a replicate's seed repeats it."
+        path = folder / treatment_folder(name) / SETTINGS
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_text(path, settings_text(treatment.world, _settings(treatment), None, title))
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode())
+
+
+def _settings(treatment: Treatment) -> Any:
+    return validated(world_type(treatment.world).settings_type, treatment.settings)
+
+
+def _difference(old: Study, new: Study) -> str | None:
+    """More replicates are no difference, and neither is what only the report shows."""
+    if new.replicates < old.replicates:
+        return f"it has {old.replicates} replicates, not {new.replicates}"
+    for name in sorted(old.files.keys() | new.files.keys()):
+        if old.files.get(name) != new.files.get(name):
+            return f"it was run {'with another' if name in old.files else 'without'} {name}"
+    if odd := old.treatments.keys() ^ new.treatments.keys():
+        return f"it has {'a' if min(odd) in old.treatments else 'no'} treatment {min(odd)}"
+    for key in ("seed", "steps", "measures", "plug_ins"):
+        if found := _first_change(getattr(old, key), getattr(new, key), key):
+            return found
+    for name, after in new.treatments.items():
+        before = old.treatments[name]
+        found = _first_change(before.world, after.world, "world")
+        if not found and before.settings != after.settings:
+            # Validation fills in any setting that is newer than the stored study.
+            found = _first_change(_settings(before).model_dump(mode="json"), after.settings, "")
+        if found:
+            return f"in treatment {name}, {found}"
+    return None
+
+
+def _first_change(old: Any, new: Any, path: str) -> str | None:
+    if old == new:
+        return None
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        old, new = dict(enumerate(old)), dict(enumerate(new))
+    if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
+        key = next(key for key in old if old[key] != new[key])
+        return _first_change(old[key], new[key], f"{path}.{key}".lstrip("."))
+    before, after = ("not given" if value is None else str(value) for value in (old, new))
+    return (
+        f"{path} was {before}, and is now {after}"
+        if len(before + after) < 80
+        else f"{path} differs"
+    )
+
+
+def is_finished(folder: Path, replicate: Replicate) -> bool:
+    return all((folder / replicate.folder / name).exists() for name in (STATS, CHECKPOINT))
+
+
+def saved_files(
+    folder: Path, replicate: Replicate, settings: str, *, check: bool
+) -> dict[str, bytes]:
+    """Return what a replicate's next leg needs. With `check`, drop what a lost leg left."""
+    home = folder / replicate.folder
+    if not (home / CHECKPOINT).exists():
+        return {}
+    try:
+        header, _ = read_checkpoint(home / CHECKPOINT)
+        if header.seed != replicate.seed:
+            raise AlifelabError(f"{home / CHECKPOINT} is another replicate's")
+        plan = validated(Plan, header.run or {})
+        if check:
+            OutputFolder(home).rewind(plan.written, plan.marks)
+    except AlifelabError as error:
+        raise AlifelabError(f"{error}. Delete {home} to run it afresh") from None
+    # An event can read back a file that an earlier one saved, and names it in the settings.
+    named = [
+        name for name in plan.written if name not in plan.marks and json.dumps(name) in settings
+    ]
+    paths = {name: home / check_inside(name) for name in (CHECKPOINT, *named)}
+    return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
+
+
+def store(folder: Path, replicate: Replicate, lap: Lap) -> None:
+    home = folder / replicate.folder
+    home.mkdir(exist_ok=True)
+    if not lap.finished:
+        (home / STATS).unlink(missing_ok=True)
+    order: Mapping[str, int] = {CHECKPOINT: 1, STATS: 2}
+    for name in sorted(lap.files, key=lambda name: order.get(name, 0)):
+        path, (place, content) = home / check_inside(name), lap.files[name]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if place:
+            with path.open("ab") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+        else:
+            with replacing(path) as whole:
+                whole.write(content)
+    with (folder / TIMINGS).open("a", encoding="utf-8", newline="") as timings:
+        rows = [] if timings.tell() else [["treatment", "replicate", "step", "cpu_seconds"]]
+        row = [as_text(replicate.treatment), replicate.number, lap.steps, f"{lap.cpu_seconds:.3f}"]
+        csv.writer(timings, lineterminator="\n").writerows([*rows, row])
+
+
+def as_text(value: str) -> str:
+    """Put an apostrophe before what a spreadsheet would run as a formula."""
+    try:
+        float(value)
+    except ValueError:
+        return f"'{value}" if value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
+    return value

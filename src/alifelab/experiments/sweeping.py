@@ -1,0 +1,150 @@
+"""`alifelab.sweep`."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numba
+from pydantic import Field
+
+from alifelab.core.errors import AlifelabError, log
+from alifelab.core.run import OWN_FILES, exclusive
+from alifelab.core.settings import Settings, validated
+from alifelab.core.world import choose_seed
+from alifelab.experiments.design import Source, make_treatments, read_source
+from alifelab.experiments.dispatch import Dispatcher, Status
+from alifelab.experiments.folder import FAILURES, REPORT, claim, is_finished, stored_study
+from alifelab.experiments.pools import DaskPool, LocalPool, Pool
+from alifelab.experiments.study import Replicate, Study
+
+if TYPE_CHECKING:
+    import polars
+
+Paths = Sequence[str | PathLike[str]]
+MAX_WORKERS = 1024
+
+
+class _Options(Settings):
+    workers: int | None = Field(ge=1, le=MAX_WORKERS)
+    checkpoint_every: float = Field(ge=0)
+    plug_ins: tuple[Path, ...]
+    inputs: tuple[Path, ...]
+
+
+def sweep(
+    source: str | PathLike[str],
+    /,
+    *,
+    out: str | PathLike[str] | None = None,
+    replicates: int | None = None,
+    steps: int | None = None,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    vary: Mapping[str, Iterable[Any]] | None = None,
+    treatments: Mapping[str, Mapping[str, Any]] | None = None,
+    measures: Sequence[str] | None = None,
+    outcomes: Sequence[Mapping[str, Any]] | None = None,
+    workers: int | None = None,
+    scheduler: Any = None,
+    plug_ins: Paths = (),
+    inputs: Paths = (),
+    checkpoint_every: float = 30,
+    progress: Callable[[Status], object] | None = None,
+) -> "polars.DataFrame":
+    """Run a study into the folder `out`, or finish it there, and return a row for each replicate.
+
+    `source` is a world, as for `load`, or a study. `scheduler` is a Dask address or cluster.
+    If any replicate fails, the rest are finished and written out before AlifelabError is raised.
+    """
+    given = {
+        "replicates": replicates, "steps": steps, "seed": seed, "settings": settings, "vary": vary,
+        "treatments": treatments, "measures": measures, "outcomes": outcomes,
+    }  # fmt: skip
+    asked = read_source(source, {key: value for key, value in given.items() if value is not None})
+    options = validated(
+        _Options,
+        {
+            "workers": workers, "checkpoint_every": checkpoint_every,
+            "plug_ins": plug_ins, "inputs": inputs,
+        },
+    )  # fmt: skip
+    if workers and scheduler is not None:
+        raise AlifelabError("a scheduler has its own workers; give it or a number, not both")
+    folder = Path("runs", f"{asked.name}-sweep") if out is None else Path(out)
+    files = _travelling_files([*options.plug_ins, *options.inputs])
+    study = _make_study(asked, options.plug_ins, files, stored_study(folder))
+    with exclusive(folder):
+        claim(folder, study, stored_study(folder))
+        finished = sum(is_finished(folder, replicate) for replicate in study.in_turn())
+        again = f", of which {finished} are done" if finished else ""
+        log.info(f"Running {study.size} replicates with seed {study.seed} in {folder}{again}")
+        failures: dict[Replicate, str] = {}
+        if finished < study.size:
+            count = min(
+                options.workers or numba.config.NUMBA_DEFAULT_NUM_THREADS, study.size - finished
+            )
+            pool: Pool = LocalPool(count) if scheduler is None else DaskPool(scheduler)
+            with closing(pool):
+                dispatcher = Dispatcher(
+                    study, folder, files, pool, finished=finished,
+                    leg_seconds=options.checkpoint_every, report=progress or (lambda _: None),
+                )  # fmt: skip
+                dispatcher.run(each for each in study.in_turn() if not is_finished(folder, each))
+            failures = dispatcher.failures
+        table = _summarize(folder, study, failures)
+    log.info(f"Results are in {folder}; open {folder / REPORT}")
+    if failures:
+        ((cause, _),) = Counter(failures.values()).most_common(1)
+        raise AlifelabError(
+            f"{len(failures)} of {study.size} replicates failed (see {folder / FAILURES}): {cause}"
+        )
+    return table
+
+
+def _summarize(folder: Path, study: Study, failures: Mapping[Replicate, str]) -> "polars.DataFrame":
+    from alifelab.experiments.report import write_report
+    from alifelab.experiments.tables import write_tables
+
+    table = write_tables(folder, study, failures)
+    write_report(folder, study, table, failures)
+    return table
+
+
+def _travelling_files(paths: Sequence[Path]) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    for path in paths:
+        if not path.is_file():
+            raise AlifelabError(f"there is no file {path}")
+        if path.name in files or path.name in OWN_FILES:
+            raise AlifelabError(f"a replicate would have two files called {path.name}")
+        files[path.name] = path.read_bytes()
+    return files
+
+
+def _make_study(
+    asked: Source, plug_ins: Sequence[Path], files: Mapping[str, bytes], stored: Study | None
+) -> Study:
+    from alifelab.worlds.avida.plug_ins import load_only
+
+    design, staying_behind = asked.design, load_only(plug_ins)
+    treatments, seeds = {}, [design.seed]
+    for name, treatment, recipe in make_treatments(asked):
+        treatments[name] = treatment
+        seeds.append(recipe.seed)
+        for needed in staying_behind if treatment.world == "avida" else ():
+            if json.dumps(needed).lower() in json.dumps(treatment.settings).lower():
+                raise AlifelabError(f"workers need {needed} too; name its file in plug_ins")
+    seeds.append(stored.seed if stored else choose_seed(None))
+    return Study(
+        **design.model_dump(include={"title", "description", "replicates", "steps", "outcomes"}),
+        seed=next(seed for seed in seeds if seed is not None),
+        treatments=treatments,
+        measures=tuple(dict.fromkeys(design.measures)),
+        plug_ins=tuple(path.name for path in plug_ins),
+        files={name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
+    )
