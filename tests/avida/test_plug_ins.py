@@ -65,8 +65,8 @@ def test_a_file_that_a_plug_in_leaves_open_is_written_out(tmp_path, alifelab):
     make_folder(tmp_path, f"i InjectSequence {ANCESTOR}\nu 1 Note\nu 2 Exit")
     (tmp_path / "mine.py").write_text(
         "from alifelab.avida import action\n"
-        "notes = open('notes.txt', 'w')\n"
-        "action('Note')(lambda world: notes.write('kept'))\n"
+        "held = {'notes': [open('notes.txt', 'w')]}\n"
+        "action('Note')(lambda world: held['notes'][0].write('kept'))\n"
     )
     alifelab("avida", "--plugin", "mine.py")
     assert (tmp_path / "notes.txt").read_text() == "kept"

@@ -1,5 +1,6 @@
 """What is asked for, before anything runs."""
 
+import os
 import re
 
 import numpy as np
@@ -83,6 +84,7 @@ def test_faults_in_a_study_file_are_named(tmp_path, text, message):
         ("lenski2003", {"settings": {"ENVIRONMENT_FILE": "x"}}, "differs between treatments"),
         ("avida/default", {"vary": {"RANDOM_SEED": [1, 2]}}, "not from RANDOM_SEED"),
         ("avida/default", {"measures": ["dominant_task_eq"]}, "did you mean dominant_task_equ"),
+        ("avida/default", {"settings": {"EVENT_FILE": os.devnull}}, "would never end"),
         ("avida/default", {"workers": 0}, "workers: it should be greater"),
         ("avida/default", {"workers": 2, "scheduler": object()}, "not both"),
         ("avida/default", {"plug_ins": ["absent.py"]}, "no file absent.py"),

@@ -15,14 +15,11 @@ from alifelab.core.errors import AlifelabError, near_match
 from alifelab.core.files import read_text
 from alifelab.core.run import Recipe
 from alifelab.core.settings import Settings, validated
-from alifelab.core.settings_file import line_of
 from alifelab.experiments.measures import check_measures
 from alifelab.experiments.shipped import SHIPPED, STUDY_FILE
 from alifelab.experiments.study import FORMAT, MAX_REPLICATES, MAX_TREATMENTS, Outcome, Treatment
 from alifelab.worlds.catalogue import presets
-from alifelab.worlds.sources import find_recipe
-
-_ONLY_IN_STUDIES = {"treatments", "vary", "replicates", "settings"}
+from alifelab.worlds.sources import ONLY_IN_STUDIES, find_recipe, placing_faults
 
 
 class Design(Settings):
@@ -80,7 +77,7 @@ def _read_file(path: Path) -> dict[str, Any]:
         values = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise AlifelabError(f"{path}: {error}") from None
-    if path.name != STUDY_FILE and not _ONLY_IN_STUDIES & set(values):
+    if path.name != STUDY_FILE and not ONLY_IN_STUDIES & set(values):
         return {}
     if values.get("format", FORMAT) != FORMAT:
         raise AlifelabError(f"{path} is in a format from a newer alifelab; upgrade to open it")
@@ -89,11 +86,8 @@ def _read_file(path: Path) -> dict[str, Any]:
     values |= {
         key: _flat(values[key]) for key in ("settings", "vary") if isinstance(values.get(key), dict)
     }
-    try:
+    with placing_faults(path):
         validated(Design, values)
-    except AlifelabError as error:
-        line = line_of(path, error.setting)
-        raise AlifelabError(f"{path}{f', line {line}' if line else ''}: {error}") from None
     return {"world": "."} | values
 
 

@@ -60,6 +60,7 @@ class Dispatcher:
         self._settings = {name: json.dumps(t.settings) for name, t in study.treatments.items()}
         self._jobs: dict[Future[Lap], _Job] = {}
         self._returned: queue.SimpleQueue[Future[Lap]] = queue.SimpleQueue()
+        self._causes: set[str] = set()
         self._under_way: dict[Replicate, float] = {}
         self._gained, self._reported_at = 0.0, -_TICK
         self._started = self._gained_at = time.monotonic()
@@ -150,7 +151,8 @@ class Dispatcher:
             self._go_on(replicate, check=False)
 
     def _fail(self, replicate: Replicate, cause: str) -> None:
-        if cause not in self.failures.values():
+        if cause not in self._causes:
+            self._causes.add(cause)
             log.warning(f"{_named(replicate)} failed: {cause}")
         self.failures[replicate] = cause
         self._under_way.pop(replicate, None)

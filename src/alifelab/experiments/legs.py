@@ -4,6 +4,7 @@ A leg ends with a checkpoint. By the third law of worlds, where legs end changes
 """
 
 import functools
+import gc
 import json
 import math
 import tempfile
@@ -70,7 +71,16 @@ def run_leg(leg: Leg) -> Lap:
             cause = "this world does not fit in a worker's memory"
         except (Exception, SystemExit) as error:
             cause = f"{type(error).__name__}: {error}"
+        finally:
+            gc.collect()  # A world's arrays are large, and may be held in a cycle.
+            _set_libraries_aside()
     raise AlifelabError(cause.replace(str(Path(scratch, "_"))[:-1], ""))
+
+
+@functools.cache
+def _set_libraries_aside() -> None:
+    """Once they are loaded, so that collecting after each leg takes no time."""
+    gc.freeze()
 
 
 def _run_in(folder: Path, leg: Leg) -> Lap:

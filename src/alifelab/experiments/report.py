@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from alifelab.experiments.charts import colours_for, draw_bands, draw_counts
 from alifelab.experiments.estimates import Band, Count, bands, count_outcome
 from alifelab.experiments.folder import REPORT, SERIES, write_text
+from alifelab.experiments.measures import has_curves
 from alifelab.experiments.study import Replicate, Study, treatment_folder
 from alifelab.experiments.tables import KEYS
 from alifelab.worlds.sources import world_type
@@ -50,7 +51,7 @@ def write_report(
     charts = {}
     for name, by_treatment in curves.items():
         drawn = {key: band for key, band in by_treatment.items() if key in colours}
-        if _worth_drawing(drawn):
+        if _worth_drawing(drawn) and (name not in study.measures or has_curves([name])):
             figure = Figure((4, 2.5))
             plain = name in study.measures or results[name].dtype.is_integer()
             draw_bands(figure.add_axes((0.15, 0.11, 0.8, 0.81)), drawn, colours, counts=plain)
@@ -79,7 +80,7 @@ def write_report(
 
 
 def _worth_drawing(drawn: Mapping[str, Band]) -> bool:
-    """A statistic that is taken only once, never changes or counts the steps is not."""
+    """A statistic is not if it has one point, never changes, or only counts the steps."""
     means = [b.mean for b in drawn.values() if len(b.mean) > 1 and (b.mean != b.steps).any()]
     return bool(means) and len(np.unique(np.concatenate(means))) > 1
 

@@ -20,7 +20,7 @@ from alifelab.experiments.design import Source, make_treatments, read_source
 from alifelab.experiments.dispatch import Dispatcher, Status
 from alifelab.experiments.folder import FAILURES, REPORT, claim, is_finished, stored_study
 from alifelab.experiments.pools import DaskPool, LocalPool, Pool
-from alifelab.experiments.study import Replicate, Study
+from alifelab.experiments.study import Replicate, Study, Treatment
 
 if TYPE_CHECKING:
     import polars
@@ -126,6 +126,15 @@ def _travelling_files(paths: Sequence[Path]) -> dict[str, bytes]:
     return files
 
 
+def _check_avida(treatment: Treatment, staying_behind: Sequence[str], *, bounded: bool) -> None:
+    """`bounded` says that something other than an event may end a replicate."""
+    for name in staying_behind:
+        if json.dumps(name).lower() in json.dumps(treatment.settings).lower():
+            raise AlifelabError(f"workers need {name} too; name its file in plug_ins")
+    if not bounded and all(e["action"]["kind"] != "exit" for e in treatment.settings["events"]):
+        raise AlifelabError("there is no Exit event, so replicates would never end; give --steps")
+
+
 def _make_study(
     asked: Source, plug_ins: Sequence[Path], files: Mapping[str, bytes], stored: Study | None
 ) -> Study:
@@ -136,9 +145,10 @@ def _make_study(
     for name, treatment, recipe in make_treatments(asked):
         treatments[name] = treatment
         seeds.append(recipe.seed)
-        for needed in staying_behind if treatment.world == "avida" else ():
-            if json.dumps(needed).lower() in json.dumps(treatment.settings).lower():
-                raise AlifelabError(f"workers need {needed} too; name its file in plug_ins")
+        if treatment.world == "avida":
+            _check_avida(
+                treatment, staying_behind, bounded=design.steps is not None or bool(plug_ins)
+            )
     seeds.append(stored.seed if stored else choose_seed(None))
     return Study(
         **design.model_dump(include={"title", "description", "replicates", "steps", "outcomes"}),

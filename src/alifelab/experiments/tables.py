@@ -1,5 +1,6 @@
 """Gathering the replicates' statistics into the study's tables."""
 
+import itertools
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -43,16 +44,16 @@ def write_tables(folder: Path, study: Study, failures: Mapping[Replicate, str]) 
 def _batches(
     folder: Path, study: Study, failures: Mapping[Replicate, str]
 ) -> Iterator[polars.DataFrame]:
-    for treatment in study.treatments:
-        batch, values = [], 0
-        for replicate in study.of_treatment(treatment):
-            if replicate not in failures:
-                batch.append(series := _series(folder / replicate.folder, replicate, study))
-                values += series.height * series.width
-            full = len(batch) >= _BATCH_FILES or values >= _BATCH_VALUES
-            if batch and (full or replicate.number == study.replicates):
-                yield polars.concat(batch, how="diagonal_relaxed")
-                batch, values = [], 0
+    batch, values = [], 0
+    for replicate in itertools.chain(*map(study.of_treatment, study.treatments)):
+        if replicate not in failures:
+            batch.append(series := _series(folder / replicate.folder, replicate, study))
+            values += series.height * series.width
+        if len(batch) >= _BATCH_FILES or values >= _BATCH_VALUES:
+            yield polars.concat(batch, how="diagonal_relaxed")
+            batch, values = [], 0
+    if batch:
+        yield polars.concat(batch, how="diagonal_relaxed")
 
 
 def _series(home: Path, replicate: Replicate, study: Study) -> polars.DataFrame:

@@ -1,7 +1,6 @@
 """A local worker process. Legs come in on its input; notices, then a lap or an error, go out."""
 
 import _thread
-import gc
 import logging
 import os
 import pickle
@@ -43,7 +42,6 @@ def serve() -> None:
     tempfile.tempdir = sys.argv[1]
     log.addHandler(Notices())
     log.setLevel(logging.INFO)
-    gc.freeze()
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         threading.Thread(target=listen, daemon=True).start()

@@ -1,6 +1,7 @@
 """Turning what a user names (a preset, a file, a folder) into a world."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from alifelab.core.settings import changed, validated
 from alifelab.core.settings_file import line_of, read_settings_file
 from alifelab.core.world import World, choose_seed
 from alifelab.worlds.catalogue import imported, offered, presets
+
+ONLY_IN_STUDIES = {"treatments", "vary", "replicates", "settings"}  # Keys of a TOML file.
 
 
 def load(
@@ -89,10 +92,19 @@ def find_recipe(source: str, changes: Mapping[str, Any]) -> Recipe:
 
 def _read_toml(path: Path) -> Recipe:
     file = read_settings_file(path)
-    try:
+    if ONLY_IN_STUDIES & set(file.values):
+        raise AlifelabError(f"{path} is a study, which `alifelab sweep` runs")
+    with placing_faults(path):
         kind = world_type(file.world)
         seed = None if file.seed is None else choose_seed(file.seed)
         return Recipe(kind, validated(kind.settings_type, file.values), seed)
+
+
+@contextmanager
+def placing_faults(path: Path) -> Iterator[None]:
+    """Give an error the TOML file and line of its setting."""
+    try:
+        yield
     except AlifelabError as error:
         line = line_of(path, error.setting)
         raise AlifelabError(f"{path}{f', line {line}' if line else ''}: {error}") from None

@@ -1,0 +1,26 @@
+"""Evolve fast.org and flat.org in the current folder. Usage: python make_genomes.py [SEED]"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import alifelab
+
+ANCESTOR = "wzcag" + "c" * 36 + "zvfcaxgab"
+RATES = {"fast.org": 0.01, "flat.org": 0.12}
+
+
+def main(seed: int) -> None:
+    fill = f"InjectSequence {ANCESTOR} 0 3600"
+    with tempfile.TemporaryDirectory() as scratch:
+        events = Path(scratch, "events.cfg")
+        events.write_text(f"u begin {fill}\n")
+        for name, rate in RATES.items():
+            settings = {"EVENT_FILE": events, "COPY_MUT_PROB": rate}
+            world = alifelab.load(Path(__file__).parent, settings, seed=seed)
+            assert isinstance(world, alifelab.avida.AvidaWorld)
+            world.act(fill).step(5000).dominant().write(name)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 1)
