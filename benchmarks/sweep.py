@@ -35,14 +35,15 @@ def overhead(folder: Path) -> None:
         if status.finished >= MANY // 10:
             memory[status.finished] = resident_megabytes()
 
-    started = time.perf_counter()
+    started, used = time.perf_counter(), sum(os.times()[:4])
     alifelab.sweep(
         SHORT, settings=SHORT_SETTINGS, steps=SHORT_STEPS, replicates=MANY, workers=1,
         out=folder / "many", progress=note,
     )  # fmt: skip
-    swept = time.perf_counter() - started
+    swept, used = time.perf_counter() - started, sum(os.times()[:4]) - used
     print(f"{MANY} short replicates: {alone:.1f} s in a loop, {swept:.1f} s as a sweep")
     print(f"  added to each: {1000 * (swept - alone) / MANY:.1f} ms")
+    print(f"  in processor time: {1000 * (used - alone) / MANY:.1f} ms")
     print(*(f"  memory after {n}: {memory[n]:.0f} MB" for n in (min(memory), MANY)), sep="\n")
 
 

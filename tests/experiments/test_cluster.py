@@ -10,6 +10,7 @@ from avida_folders import ANCESTOR, make_folder
 from distributed import Client, LocalCluster
 
 import alifelab as api
+from alifelab.experiments.folder import store
 
 # The first worker to reach update 20 is killed, so it dies in the middle of a replicate.
 PLUG_IN = """
@@ -31,14 +32,14 @@ def trap(world):
 """
 
 
-def test_results_equal_local_ones_though_workers_die(tmp_path, alifelab):
+def test_results_equal_local_ones_though_workers_die(tmp_path, alifelab, monkeypatch):
     events = f"i InjectSequence {ANCESTOR} 0 25\nu 0:10 PrintTasksData\nu 20 Trap\nu 50 Exit"
     folder = make_folder(tmp_path / "mine", events, WORLD_X=5, WORLD_Y=5)
     (folder / "environment.cfg").write_text("REACTION LOW low-byte process:value=1:type=pow\n")
     (tmp_path / "mine.py").write_text(PLUG_IN)
     command = "sweep mine --plugin mine.py --replicates 3 --seed 1 --vary COPY_MUT_PROB=0,0.02"
-    bots = {"replicates": 6, "steps": 100, "seed": 1, "settings": {"height": 12}}
-    killed = []
+    bots = {"replicates": 6, "steps": 8, "seed": 1, "settings": {"height": 12}}
+    stored = []
     with (
         LocalCluster(
             n_workers=2,
@@ -56,18 +57,18 @@ def test_results_equal_local_ones_though_workers_die(tmp_path, alifelab):
         assert (tmp_path / "sprung").exists()
         client.wait_for_workers(2)
 
-        def kill_one(status):
-            if 0 < status.share < 1 and not killed:
-                killed.append(min(client.run(os.getpid).values()))
-                os.kill(killed[0], signal.SIGKILL)
+        def store_and_kill(*arguments):
+            stored.append(store(*arguments))
+            if len(stored) == 10:
+                os.kill(min(client.run(os.getpid).values()), signal.SIGKILL)
 
+        monkeypatch.setattr("alifelab.experiments.dispatch.store", store_and_kill)
         there = api.sweep(
-            "bots/article", **bots, out=tmp_path / "dask-bots", scheduler=cluster,
-            checkpoint_every=0, progress=kill_one,
-        )  # fmt: skip
-    assert killed
+            "bots/article", **bots, out=tmp_path / "bots", scheduler=cluster, checkpoint_every=0
+        )
+    assert len(stored) > 20
     for row in there.to_dicts():
-        expected = api.load("bots/article", height=12, seed=row["seed"]).step(100).row()
+        expected = api.load("bots/article", height=12, seed=row["seed"]).step(8).row()
         assert {name: row[name] for name in expected} == expected
     assert len(there) == 6
 

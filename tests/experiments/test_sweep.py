@@ -22,11 +22,11 @@ SAMPLE = Path(__file__).parents[1] / "samples/study-1"
 SMALL = {"WORLD_X": 8, "WORLD_Y": 8}
 EVENTS = f"""i InjectSequence {ANCESTOR} 0 32
 i InjectSequence {ANCESTOR} 32 64 -1 1
-u 0:10 PrintAverageData
-u 5:10 PrintCountData deep/count.dat
-u 20 SavePopulation
-u 45 LoadPopulation data/detail-20.spop
-u 60 Exit
+u 0:3 PrintAverageData
+u 2:3 PrintCountData deep/count.dat
+u 8 SavePopulation
+u 13 LoadPopulation data/detail-8.spop
+u 18 Exit
 """
 
 
@@ -42,28 +42,28 @@ def results(folder, name="results.csv"):
 
 def test_an_avida_folder_however_the_work_is_shared_and_one_replicate_alone(tmp_path, alifelab):
     make_folder(tmp_path / "mine", EVENTS, **SMALL)
-    command = "sweep mine --replicates 2 --seed 5 --vary COPY_MUT_PROB=0.02,0 --stats-every 25"
+    command = "sweep mine --replicates 2 --seed 5 --vary COPY_MUT_PROB=0.02,0 --stats-every 5"
     command = [*command.split(), "--measure", "lineage_1", "--measure", "dominant_gest_time"]
     alifelab(*command, "--workers", 1, "--out", "one")
-    alifelab(*command, "--workers", 3, "--out", "three", "--checkpoint-every", 0)
-    one, three = tmp_path / "one", tmp_path / "three"
-    assert len(results(three, "timings.csv")) > 5 * len(results(one, "timings.csv"))
-    assert files(one, "timings.csv") == files(three, "timings.csv")
+    alifelab(*command, "--workers", 2, "--out", "two", "--checkpoint-every", 0)
+    one, two = tmp_path / "one", tmp_path / "two"
+    assert len(results(two, "timings.csv")) > 5 * len(results(one, "timings.csv"))
+    assert files(one, "timings.csv") == files(two, "timings.csv")
 
     rows = results(one)
     assert [(row["treatment"], row["replicate"], row["step"]) for row in rows] == [
-        (f"COPY_MUT_PROB={rate}", number, "60") for rate in ("0.02", "0") for number in "12"
+        (f"COPY_MUT_PROB={rate}", number, "18") for rate in ("0.02", "0") for number in "12"
     ]
     assert len({row["seed"] for row in rows}) == 4
     series = polars.read_parquet(one / "series.parquet").filter(seed=int(rows[1]["seed"]))
-    assert series["step"].to_list() == [0, 25, 50, 60]
-    assert series["dominant_gest_time"].is_null().to_list() == [True, True, True, False]
+    assert series["step"].to_list() == [0, 5, 10, 15, 18]
+    assert series["dominant_gest_time"].is_null().to_list() == [True] * 4 + [False]
     assert series["lineage_1"][0] == 0.5
 
     (settings,) = one.glob("replicates/COPY_MUT_PROB=0.02+*/settings.toml")
     alifelab("run", settings, "--seed", rows[1]["seed"], "--out", "alone")
     alone = files(tmp_path / "alone", "final.png", "settings.toml", "checkpoint.npz")
-    assert {"average.dat", "deep/count.dat", "detail-20.spop", "stats.csv"} == set(alone)
+    assert {"average.dat", "deep/count.dat", "detail-8.spop", "stats.csv"} == set(alone)
     assert alone == files(settings.parent / "2", "checkpoint.npz", "measures.csv")
     labels = api.load(settings.parent / "2").population()["lineage_label"]
     assert float(rows[1]["lineage_1"]) == labels.mean()

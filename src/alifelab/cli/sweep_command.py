@@ -54,7 +54,9 @@ class _Display(ExitStack):
         self._text = str(status)
         # Without a total, since the status has a better estimate of the time than a bar has.
         self._show = self._show or self.enter_context(progress(self._describe, None, plain=False))
-        self._show(self._changes, status.finished + status.failed == status.total)
+        self._show(self._changes, last := status.finished + status.failed == status.total)
+        if last:
+            self.close()
 
     def _describe(self) -> str:
         return self._text

@@ -7,6 +7,7 @@ import functools
 import gc
 import json
 import math
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -34,7 +35,7 @@ class Leg(NamedTuple):
     settings: str  # JSON.
     seed: int
     steps: int | None
-    seconds: float
+    seconds: float  # 0 is one step.
     files: dict[str, bytes]  # The checkpoint if there is one, plug-ins, and what may be read.
     plug_ins: tuple[str, ...]
     measures: tuple[str, ...]
@@ -73,13 +74,13 @@ def run_leg(leg: Leg) -> Lap:
             cause = f"{type(error).__name__}: {error}"
         finally:
             gc.collect()  # A world's arrays are large, and may be held in a cycle.
-            _set_libraries_aside()
+            _set_libraries_aside(len(sys.modules))
     raise AlifelabError(cause.replace(str(Path(scratch, "_"))[:-1], ""))
 
 
 @functools.cache
-def _set_libraries_aside() -> None:
-    """Once they are loaded, so that collecting after each leg takes no time."""
+def _set_libraries_aside(modules_loaded: int) -> None:
+    """Whenever more have been loaded, so that collecting after each leg takes no time."""
     gc.freeze()
 
 
@@ -96,7 +97,8 @@ def _run_in(folder: Path, leg: Leg) -> Lap:
         if leg.trial:
             _try_out(world, leg)
             return Lap({}, 0, 0, 0, 0)
-        seconds = max(leg.seconds, len(leg.files.get(CHECKPOINT, b"")) * _SECONDS_A_BYTE)
+        least = len(leg.files.get(CHECKPOINT, b"")) * _SECONDS_A_BYTE
+        seconds = leg.seconds and max(leg.seconds, least)
         finished = _advance(world, leg, output, seconds if divisible else math.inf)
         if finished and leg.measures:
             _measure(world, leg, output, last=True)
