@@ -43,7 +43,8 @@ def main(name: str, folder: Path) -> None:
     print("|---" * (len(counts) + 1) + "|")
     for treatment in study.treatments:
         print(f"| {treatment} |", *(f"{count[treatment]} |" for count in counts))
-    seconds = polars.read_csv(folder / TIMINGS)["cpu_seconds"].sum()
+    timings = polars.read_csv(folder / TIMINGS).filter(polars.col("replicate") <= study.replicates)
+    seconds = timings["cpu_seconds"].sum()
     print(f"\n{seconds / 60:.1f} core-minutes, or {seconds / study.size:.1f} s a replicate.")
     print(f"Wrote {path}")
 
