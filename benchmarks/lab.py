@@ -39,9 +39,9 @@ ANSWER = """async ([control, changing]) => {
     const named = button => (button.ariaLabel ?? button.innerText) === control;
     const text = () => document.querySelector(changing).textContent.match(/[a-z]{3}/)?.[0];
     const [before, began] = [text(), performance.now()];
-    [...document.querySelectorAll("button")].find(named).click();
+    [...document.querySelectorAll("button")].findLast(named).click();
     do await new Promise(requestAnimationFrame);
-    while (text() === before);
+    while (text() === before && performance.now() < began + 5000);
     return performance.now() - began;
 }"""
 CONTROLS = [("Pause", ".run"), ("Run", ".run"), ("Inspect", ".panel"), ("Guide", ".panel")]
