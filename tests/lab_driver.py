@@ -14,8 +14,10 @@ import alifelab
 PATIENCE = int(
     __import__("os").environ.get("P", 120_000)
 )  # Milliseconds. The first run of a world compiles.
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
-_NOTE_FRAMES = """
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM = next(filter(None, map(shutil.which, _BROWSERS)), None)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
+NOTE_FRAMES = """
     window.frames_seen = 0;
     addEventListener("painted", ({detail}) => { frames_seen++; window.step_seen = detail; });
 """
@@ -52,11 +54,9 @@ class Server:
 
 @contextmanager
 def chromium():
-    """The system's Chromium, or else the one that `playwright install chromium` brings."""
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
 class Tab:
@@ -64,7 +64,7 @@ class Tab:
         self.server, self.faults, self.requests = server, [], []
         self.page = page = browser.new_page(viewport={"width": width, "height": height})
         page.set_default_timeout(PATIENCE)
-        page.add_init_script(_NOTE_FRAMES)
+        page.add_init_script(NOTE_FRAMES)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("request", lambda request: self.requests.append(request.url))
 

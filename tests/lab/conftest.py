@@ -1,9 +1,11 @@
 import pytest
-from lab_driver import Server, Tab, chromium
+from lab_driver import CHROMIUM, Server, Tab, chromium
 
 
 @pytest.fixture(scope="package")
 def browser():
+    if not CHROMIUM:
+        pytest.skip("Chromium is not installed")
     with chromium() as started:
         yield started
 

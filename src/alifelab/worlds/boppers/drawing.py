@@ -1,5 +1,6 @@
 """The picture: a pixel for each cell, with nearer marks over further ones, and icons on top."""
 
+import functools
 import itertools
 import math
 
@@ -39,6 +40,7 @@ _ICON = np.dtype(
 )
 
 
+@functools.cache
 def cell_colours(background: str) -> Array:
     """Return uint8[256, 3], for the low byte of a cell. Colonies mix as coloured lights do."""
     cell = np.arange(256)
