@@ -11,9 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import alifelab
 
-PATIENCE = int(
-    __import__("os").environ.get("P", 120_000)
-)  # Milliseconds. The first run of a world compiles.
+PATIENCE = 120_000  # Milliseconds. The first run of a world compiles.
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM = next(filter(None, map(shutil.which, _BROWSERS)), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]

@@ -109,13 +109,14 @@ def test_a_second_tab_a_stalled_tab_and_a_closed_tab(tab, browser, server):
 
 
 def test_the_last_world_is_offered_again_and_nothing_else_is_written(browser, tmp_path):
-    with Server(tmp_path, "turmite/langton") as first:
+    (tmp_path / "ant.turmite").write_text("RL")
+    with Server(tmp_path, "ant.turmite") as first:
         tab = Tab(browser, first).visit("/world").wait_for_step(1).pause()
         steps = tab.step
         tab.page.close()
     with Server(tmp_path) as second:
         tab = Tab(browser, second).visit()
-        tab.page.get_by_role("button", name="Reopen turmite/langton").click()
+        tab.page.get_by_role("button", name="Reopen ant.turmite").click()
         tab.sees(f"Step {steps:,}").page.close()
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["freezer", "lab.log"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["ant.turmite", "freezer", "lab.log"]
     assert "Traceback" not in second.log.read_text()

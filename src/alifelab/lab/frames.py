@@ -45,19 +45,18 @@ class Frames:
 
     def serve(self, dish: Dish, number: int) -> float:
         """Answer the tabs that wait, on the bench's thread. Return the seconds until next time."""
-        stamp, wait = (number, dish.revision), math.inf
+        stamp = number, dish.revision
+        if self._waiting and stamp != self._stamp:
+            if (early := self._due - time.monotonic()) > 0:
+                return early
+            self._draw(dish, stamp)
         for _ in range(len(self._waiting)):
             seen, future = request = self._waiting.popleft()
-            if future.cancelled():
-                continue
-            if stamp != self._stamp and time.monotonic() >= self._due:
-                self._draw(dish, stamp)
-            if seen == stamp or stamp != self._stamp:
+            if not future.cancelled() and (seen == stamp or stamp != self._stamp):
                 self._waiting.append(request)
-                wait = wait if seen == stamp else max(self._due - time.monotonic(), 0)
             elif future.set_running_or_notify_cancel():
                 future.set_result((stamp, self._frame))
-        return wait
+        return math.inf
 
     def _draw(self, dish: Dish, stamp: Stamp) -> None:
         began, cpu = time.monotonic(), time.thread_time()

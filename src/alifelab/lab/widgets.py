@@ -58,6 +58,7 @@ def chooser(
     options: Any, value: Any, name: str, on_change: Handler | None, **more: Any
 ) -> ui.select:
     made = ui.select(options, value=value, on_change=on_change, **more)
+    made.on("popup-hide", js_handler="() => document.activeElement.blur()")  # For the shortcuts.
     return named(made.props(f"{FIELD} options-dense transition-duration=0"), name)
 
 

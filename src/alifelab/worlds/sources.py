@@ -40,16 +40,18 @@ def load(
 
 def checkpoint_at(source: str | PathLike[str]) -> Path | None:
     path = Path(source)
-    if str(source) in presets() or _reader_of(path) or path.suffix.lower() == ".toml":
+    if str(source) in presets() or _reader_of(path) or _suffix_of(path) == ".toml":
         return None
     return next(filter(Path.is_file, (path / CHECKPOINT, path)), None)
 
 
+def _suffix_of(path: Path) -> str:
+    return "" if path.is_dir() else path.suffix.lower()
+
+
 def _reader_of(path: Path) -> str | None:
     suits = (
-        name
-        for name in offered("readers")
-        if name == path.suffix.lower() or (path / name).is_file()
+        name for name in offered("readers") if name == _suffix_of(path) or (path / name).is_file()
     )
     return next(suits, None)
 
@@ -74,7 +76,7 @@ def find_recipe(source: str, changes: Mapping[str, Any]) -> Recipe:
             f"there is no preset or file called {source}{hint(source, presets())}; "
             "`alifelab list` shows the presets"
         )
-    elif path.suffix.lower() == ".toml":
+    elif _suffix_of(path) == ".toml":
         recipe = _read_toml(path)
     elif reader := _reader_of(path):
         recipe = imported("readers", reader)(path, changes)

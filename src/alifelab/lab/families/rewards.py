@@ -2,7 +2,6 @@
 
 import bisect
 import functools
-from typing import Any
 
 from markupsafe import Markup
 from nicegui import events, ui
@@ -13,6 +12,7 @@ from alifelab.worlds.avida.environment.definitions import Process
 from alifelab.worlds.avida.genome import default_setup
 from alifelab.worlds.avida.world import AvidaWorld
 
+_STATE = "on => emit(on)"
 _RATES = (0, 0.0005, 0.001, 0.0025, 0.005, 0.0075, 0.01, 0.015, 0.02, 0.03, 0.05, 0.1, 0.2)
 
 
@@ -61,8 +61,8 @@ def reward_switches(page: Page, remembered: dict[str, float]) -> None:
         value = remembered.get(reaction.name, usual.get(reaction.task, 2))
         dish.set({f"reactions.{number}.processes.0.value": value if on else _nothing(process)})
 
-    async def switched(number: int, event: Any) -> None:
-        await page.do(lambda: switch(number, event.value))
+    async def switched(number: int, event: events.GenericEventArguments) -> None:
+        await page.do(lambda: switch(number, bool(event.args)))
 
     def rewarded(world: AvidaWorld) -> list[bool]:
         processes = (world.settings.reactions[number].processes[0] for number in numbers)
@@ -86,13 +86,12 @@ def reward_switches(page: Page, remembered: dict[str, float]) -> None:
     world = dish.world
     with box("rewards"):
         with box("switches"):
-            switches = [
-                ui.switch(
-                    world.settings.reactions[number].name,
-                    value=on,
-                    on_change=functools.partial(switched, number),
-                ).props("dense size=sm")
-                for number, on in zip(numbers, rewarded(world), strict=True)
-            ]
+            names = (world.settings.reactions[number].name for number in numbers)
+            switches = [ui.switch(name).props("dense size=sm") for name in names]
+            for number, each in zip(numbers, switches, strict=True):
+                each.on(
+                    "update:model-value", functools.partial(switched, number), js_handler=_STATE
+                )
+            show(rewarded(world))
         page.watch(counts, markup(classes="counts").set_content)
         page.watch(rewarded, show)

@@ -41,7 +41,7 @@ class _Stepper:
     def __init__(self, study: Study) -> None:
         self._study, self._drafts = study, study.page.dish.choices.drafts
         self._moments: list[Moment] = []
-        self._born = ""
+        self._born, self._running = "", asyncio.Lock()
         self._rings, self._machine = markup(classes="ring-room"), markup(classes="machine")
         with box("transport"):
             icon_button("first_page", "First cycle", lambda: self._move(-MAX_CYCLES))
@@ -66,11 +66,14 @@ class _Stepper:
         seed = None if mutation == _NO_MUTATION else secrets.randbits(31)
         if mutation == _HIGH_MUTATION:
             setup = changed(setup, {"config.COPY_MUT_PROB": 0.05})
-        self._moments, self._born = await asyncio.to_thread(
-            first_gestation, setup, self._study.subject.sequence, seed
-        )
+        async with self._running:  # So that the last choice is the last to finish.
+            found = await asyncio.to_thread(
+                first_gestation, setup, self._study.subject.sequence, seed
+            )
+        was_at_end = self._slider.value == len(self._moments) - 1
+        self._moments, self._born = found
         self._slider.props["max"] = len(self._moments) - 1
-        self._move(0)
+        self._move(MAX_CYCLES * was_at_end)
         self._show()
 
     def _move(self, cycles: int) -> None:

@@ -31,16 +31,14 @@ def blank_ground(land: Record, colonies: Array, automaton: Array) -> Ground:
 
 
 def entries(ground: Ground) -> Array:
-    """Return place << 16 | cell for every cell that is not blank, in order."""
+    """Return place << 16 | cell for every cell that is not blank, in a fixed order."""
     if ground.land["depth"] > 1:
         return np.sort(ground.table[ground.table != 0])
     flat, part = ground.flat, 2**22  # In parts, so that a huge world needs no huge mask.
     starts = range(0, len(flat), part)
     found = np.concatenate([at + np.flatnonzero(flat[at : at + part] != 0) for at in starts])
     band, block = np.divmod(found >> 8, ground.land["width"] + 7 >> 3)
-    return np.sort(
-        places_of(block << 3 | found & 7, band << 5 | found >> 3 & 31) << 16 | flat[found]
-    )
+    return places_of(block << 3 | found & 7, band << 5 | found >> 3 & 31) << 16 | flat[found]
 
 
 def window(ground: Ground, left: int, top: int, right: int, bottom: int) -> Array:
@@ -82,7 +80,7 @@ def with_room(ground: Ground, more: int) -> Ground:
 
 def saved_form(ground: Ground) -> dict[str, Array]:
     """Heads are left out, since they follow from the boppers."""
-    marks = entries(ground) & ~HEAD
+    marks = np.sort(entries(ground)) & ~HEAD
     trails = {f"{name}_trail": trail_of(ground, which) for which, name in enumerate(COLONIES)}
     return {"marks": marks[marks & 0xFFFF != 0], **trails}
 
