@@ -7,7 +7,7 @@ from alifelab.worlds.avida.analysis.columns import COLUMNS
 from alifelab.worlds.avida.analysis.script import COMMANDS
 from alifelab.worlds.avida.avida_names import avida_names
 from alifelab.worlds.avida.config import Config
-from alifelab.worlds.avida.cpu.layout import INSTRUCTIONS
+from alifelab.worlds.avida.cpu.layout import OPCODES
 from alifelab.worlds.avida.environment.tasks import TASKS
 from alifelab.worlds.avida.formats.events_file import action_names
 from alifelab.worlds.avida.formats.other_settings import UNSUPPORTED, WITHOUT_EFFECT
@@ -38,7 +38,7 @@ def page():
         paragraph("Accepted, since they act only through something refused", WITHOUT_EFFECT),
     ]
     for title, kind, supported in (
-        ("Instructions of the heads CPU", "instruction", INSTRUCTIONS),
+        ("Instructions of the heads CPU", "instruction", OPCODES),
         ("Tasks", "task", [name for name, task in TASKS.items() if not task.address]),
         ("Actions", "action", action_names(default_setup())),
         ("Analyze commands", "command", COMMANDS),

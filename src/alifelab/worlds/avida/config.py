@@ -173,6 +173,25 @@ class Config(Settings):
     REPRO_METHOD: Switch = Field(1, description="0 lets repro work only facing an empty cell")
     REQUIRED_BONUS: float = Field(0.0, description="Bonus needed to divide")
 
+    RECOMBINATION_PROB: Probability = Field(
+        1.0, description="Chance that paired offspring recombine"
+    )
+    MAX_BIRTH_WAIT_TIME: int = Field(
+        -1, ge=-1, le=1_000_000_000, description="Updates to wait for a partner; -1 no limit"
+    )
+    MODULE_NUM: Annotated[int, FIXED] = Field(
+        0, ge=0, le=2048, description="Equal modules, between which genomes are cut; 0 anywhere"
+    )
+    CONT_REC_REGS: Switch = Field(1, description="1 swaps one run of modules, 0 each by chance")
+    CORESPOND_REC_REGS: Switch = Field(1, description="0 swaps such a module for any other")
+    TWO_FOLD_COST_SEX: Switch = Field(0, description="1 lets only one of two recombinants be born")
+    SAME_LENGTH_SEX: Annotated[Switch, FIXED] = Field(
+        0, description="1 pairs only equal lengths, unless births are local"
+    )
+    LEGACY_GRID_LOCAL_SELECTION: Annotated[Switch, FIXED] = Field(
+        0, description="1 seeks partners in the 3 x 3 cells of a torus, with no time limit"
+    )
+
     AVE_TIME_SLICE: int = Field(30, ge=1, le=1_000_000, description="Cycles per organism an update")
     SLICING_METHOD: Annotated[Literal[0, 1, 2], FIXED] = Field(
         1, description="Cycles go: 0 equally to all, 1 by merit at random, 2 by merit exactly"
@@ -207,4 +226,8 @@ class Config(Settings):
 
 
 # Each cell has its own values of these, which SetMutProb changes, and gives them to its newborns.
-RATES = [name for name in Config.model_fields if name.endswith(("_PROB", "_MEAN"))]
+RATES = [
+    name
+    for name in Config.model_fields
+    if name.endswith(("_PROB", "_MEAN")) and name != "RECOMBINATION_PROB"
+]

@@ -16,7 +16,7 @@ import numba
 import numpy as np
 
 from alifelab.core.errors import AlifelabError
-from alifelab.worlds.avida.cpu.layout import INPUTS, INSTRUCTIONS, MAX_REACTIONS
+from alifelab.worlds.avida.cpu.layout import INPUTS, MAX_REACTIONS, OPCODES
 from alifelab.worlds.avida.environment.tasks import TASKS, Task
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -66,7 +66,7 @@ def instruction(
     """Add an instruction: a function of a CPU_VIEW. A following nop can override `register`."""
 
     def add(function: Function) -> Function:
-        _check_new(name, name in INSTRUCTIONS)
+        _check_new(name, name in OPCODES)
         if register not in (None, "AX", "BX", "CX"):
             raise AlifelabError(f"register is AX, BX or CX, not {register!r}")
         if _Reload.is_repeat and name in PLUG_IN_INSTRUCTIONS:

@@ -12,12 +12,15 @@ from alifelab.worlds.avida.avida_names import refusal
 from alifelab.worlds.avida.config import RATES, Config
 from alifelab.worlds.avida.cpu.layout import (
     INSTRUCTIONS,
+    MATING_INSTRUCTIONS,
     MAX_GENOME,
     MAX_INSTRUCTIONS,
     MAX_PARTS,
     MAX_REACTIONS,
     MAX_RESOURCES,
     NOPS,
+    OPCODES,
+    PAIRED,
 )
 from alifelab.worlds.avida.environment.definitions import Reaction, Resource
 from alifelab.worlds.avida.plug_ins import PLUG_IN_INSTRUCTIONS
@@ -46,8 +49,8 @@ class Instruction(Settings):
 
     @model_validator(mode="after")
     def _known(self) -> Self:
-        if self.name not in INSTRUCTIONS and self.name not in PLUG_IN_INSTRUCTIONS:
-            raise ValueError(refusal("instruction", self.name, INSTRUCTIONS))
+        if self.name not in OPCODES and self.name not in PLUG_IN_INSTRUCTIONS:
+            raise ValueError(refusal("instruction", self.name, OPCODES))
         return self
 
 
@@ -128,6 +131,13 @@ class Setup(Settings):
         """In the order of their numbers. Reactions may share a task."""
         defined = sorted(enumerate(self.reactions), key=lambda pair: pair[0] + pair[1].task_offset)
         return list(dict.fromkeys(reaction.task for _, reaction in defined))
+
+    @property
+    def has_sex(self) -> bool:
+        names = self.instruction_set.names
+        return any(
+            how >= PAIRED and name in names for name, (_, how) in MATING_INSTRUCTIONS.items()
+        )
 
     @property
     def counts_instructions(self) -> bool:

@@ -26,7 +26,9 @@ _KINDS = {
     **dict.fromkeys((*_HISTORY, "length"), polars.Int64),
     **dict.fromkeys(("merit", "gest_time", "fitness"), polars.Float64),
     "sequence": polars.String,
+    "parent2_id": polars.Int64,
 }
+_PARENTS = ("parent_id", "parent2_id")
 _NEW_NAMES = {old: new for old, new in SYNONYMS.items() if old != "gen_born"}
 
 
@@ -48,17 +50,21 @@ def genotypes(source: Source) -> polars.DataFrame:
         raise AlifelabError(f"genotypes come from an Avida world or a .spop file, not {source!r}")
     table = source.rename(_NEW_NAMES, strict=False)
     if "parents" in table.columns:
-        first = polars.col("parents").cast(polars.String).str.extract(r"^([0-9]+)")
-        table = table.with_columns(parent_id=first)
+        listed = polars.col("parents").cast(polars.String).str
+        table = table.with_columns(
+            parent_id=listed.extract(r"^([0-9]+)"), parent2_id=listed.extract(r",([0-9]+)")
+        )
+    elif "parent2_id" not in table.columns:
+        table = table.with_columns(parent2_id=None)
     if missing := [column for column in _KINDS if column not in table.columns]:
         raise AlifelabError(f"{name} is not a saved population: it has no column {missing[0]}")
     table = table.select(polars.col(key).cast(kind, strict=False) for key, kind in _KINDS.items())
-    for column in table.drop("parent_id"):
+    for column in table.drop(_PARENTS):
         if column.has_nulls():
             raise AlifelabError(f"{name} has a row without a proper {column.name}")
     if table["id"].is_duplicated().any():
         raise AlifelabError(f"{name} has an id that appears twice")
-    if (table["parent_id"] >= table["id"]).any():
+    if any((table[parent] >= table["id"]).any() for parent in _PARENTS):
         raise AlifelabError(f"{name} has a genotype whose id is not above its parent's")
     return table.sort("id")
 
@@ -92,15 +98,18 @@ def lineage(
 def phylogeny(source: Source) -> polars.DataFrame:
     """The genotypes in the form of the ALife Data Standards, with times in updates.
 
-    A genotype whose parent was not saved is a root. The living have an infinite destruction_time.
+    A genotype with no saved parent is a root. The living have an infinite destruction_time.
     """
     table, column = genotypes(source), polars.col
-    has_parent = column("parent_id").is_in(table["id"].implode())
-    parent = polars.when(has_parent).then(column("parent_id").cast(polars.String))
+    first, second = (
+        polars.when(column(name).is_in(table["id"].implode())).then(name) for name in _PARENTS
+    )
+    second = polars.when(second.ne_missing(first)).then(second)
+    parents = polars.concat_str(first, second, separator=",", ignore_nulls=True)
     end = polars.when(column("num_cpus") == 0).then(column("update_dead").cast(polars.Float64))
     return table.select(
         "id",
-        ancestor_list=polars.format("[{}]", parent.otherwise(polars.lit("NONE"))),
+        ancestor_list=polars.format("[{}]", parents.replace("", "NONE")),
         origin_time="update_born",
         destruction_time=end.otherwise(np.inf),
         num_orgs="num_cpus",

@@ -35,6 +35,8 @@ def read_genotypes(text: str, file: str, instruction_set: InstructionSet) -> Ite
             read_sequence(fields, instruction_set)
             check_hardware(fields.get("hw_type", "0"))
             for name, value in fields.items():
+                if name == "parents" and "," in value:
+                    genotype["parent2_id"] = int(real(value.split(",")[1], name))
                 if name in ("parents", "lineage"):  # Avida takes the first, and "(none)" as 0.
                     value = value.replace("(none)", "0").partition(",")[0]
                 name = "parent_id" if name == "parents" else SYNONYMS.get(name, name)

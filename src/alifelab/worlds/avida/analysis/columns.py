@@ -54,6 +54,7 @@ STORED = {
     "viable": Stored("Is Viable (0/1)", 0),
     "id": Stored("Genotype ID", -1),
     "parent_id": Stored("Parent ID", -1),
+    "parent2_id": Stored("Second Parent ID (sexual orgs)", -1),
     "parent_dist": Stored("Parent Distance", 0),
     "ancestor_dist": Stored("Ancestor Distance", 0),
     "parent_muts": Stored("Mutations from Parent", ""),

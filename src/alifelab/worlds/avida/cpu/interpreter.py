@@ -204,6 +204,8 @@ def execute(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int)
                 allocate(cpu, tape, rules, extra)
                 size += extra
         elif opcode == H_DIVIDE or opcode == DIVIDE or opcode == REPRO:
+            if rules.matings[current & LETTER]:
+                cpu.mating = rules.matings[current & LETTER]
             start, end = offspring_bounds(cpu, opcode)
             age = end_time - left
             verdict = try_to_divide(cpu, tape, counts, rules, age, start, end, opcode == REPRO)

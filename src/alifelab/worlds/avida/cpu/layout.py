@@ -32,6 +32,21 @@ INSTRUCTIONS = (
     CHARGED,  # Stands in for an instruction that has a cost, can fail, or is being counted.
 ) = range(len(INSTRUCTIONS) + 2)  # fmt: skip
 
+# What becomes of an organism's offspring. The latest instruction to say so decides, even if it
+# failed, and the plain divides say nothing.
+UNSAID, ALONE, PAIRED, CROSSING = range(4)
+MATING_INSTRUCTIONS = {
+    "divide-sex": (H_DIVIDE, CROSSING),
+    "div-sex": (H_DIVIDE, CROSSING),
+    "divide-asex": (H_DIVIDE, ALONE),
+    "div-asex": (H_DIVIDE, ALONE),
+    "div-asex-w": (H_DIVIDE, PAIRED),
+    "repro-sex": (REPRO, CROSSING),
+}
+OPCODES = {name: opcode for opcode, name in enumerate(INSTRUCTIONS)} | {
+    name: opcode for name, (opcode, _) in MATING_INSTRUCTIONS.items()
+}
+
 AX, BX, CX = range(3)
 IP, READ, WRITE, FLOW = range(4)
 
@@ -73,6 +88,7 @@ CPU = np.dtype(
         ("allocated", "u1"),
         ("fertile", "u1"),
         ("rates", "u1"),  # Which set of mutation rates.
+        ("mating", "u1"),
     ],
     align=True,
 )

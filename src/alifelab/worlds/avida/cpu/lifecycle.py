@@ -4,7 +4,7 @@ import math
 
 from alifelab.core.kernels import Array, Record, inline, widen
 from alifelab.core.streams import NEVER, below, failures_before_success, normal
-from alifelab.worlds.avida.cpu.layout import DIVIDED, INPUTS, IP, STACK_DEPTH
+from alifelab.worlds.avida.cpu.layout import DIVIDED, INPUTS, IP, STACK_DEPTH, UNSAID
 from alifelab.worlds.avida.cpu.tape import (
     COPIED_FLAGS,
     EXECUTED_FLAGS,
@@ -76,7 +76,7 @@ def start_cpu(cpu: Record, counts: Array, rules: Record, genome_size: int) -> No
     reset_hardware(cpu)
     clear_counts(cpu, counts, rules)
     cpu.time_used = cpu.gestation_start = cpu.next_input = cpu.inputs_read = cpu.output = 0
-    cpu.fertile = 1
+    cpu.fertile, cpu.mating = 1, UNSAID
     # Nothing reads what the cell's last organism left in these, but a checkpoint would hold it.
     cpu.offspring_start = cpu.offspring_size = cpu.offspring_copied_size = 0
     for index in range(INPUTS):

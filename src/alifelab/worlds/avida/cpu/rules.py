@@ -6,11 +6,12 @@ from alifelab.core.kernels import Array, Record
 from alifelab.worlds.avida.config import RATES, Config
 from alifelab.worlds.avida.cpu.layout import (
     CHARGED,
-    INSTRUCTIONS,
+    MATING_INSTRUCTIONS,
     MAX_GENOME,
     MAX_RATE_SETS,
     MIN_GENOME,
     NOPS,
+    OPCODES,
     PLUG_IN,
 )
 from alifelab.worlds.avida.cpu.tape import LETTER
@@ -33,6 +34,7 @@ RULES = np.dtype(
         ("shortest_genome", "i8"),
         ("longest_genome", "i8"),
         ("slip_filler", "i8"),
+        ("crossover_growth", "i8"),  # The most by which a recombinant outgrows both sources.
         ("tests_mutants", "?"),
         ("sterilizes_parents", "?"),
         ("has_point_mutations", "?"),
@@ -43,6 +45,7 @@ RULES = np.dtype(
         ("instruction_count", "i8"),
         ("opcodes", "u1", _LETTERS),
         ("plain_opcodes", "u1", _LETTERS),  # The same, with no CHARGED in the way.
+        ("matings", "u1", _LETTERS),
         ("letter_bounds", "f8", _LETTERS),  # Each letter's share of [0, 1) in a mutation.
         ("sought_complements", "i8", NOPS),
         ("copied_complements", "i8", NOPS),
@@ -73,6 +76,7 @@ def compile_rules(setup: Setup, *, shortcuts: bool = True) -> Record:
     rules["shortcuts"] = shortcuts
     rules["shortest_genome"] = max(MIN_GENOME, config.MIN_GENOME_SIZE)
     rules["longest_genome"] = min(MAX_GENOME, config.MAX_GENOME_SIZE or MAX_GENOME)
+    rules["crossover_growth"] = setup.has_sex * min(2 * config.MODULE_NUM + 2, MAX_GENOME)
     verdicts = {
         name for name in _NUMBERS if name.startswith(("REVERT_", "STERILIZE_")) and rules[name]
     }
@@ -104,7 +108,7 @@ def set_rates(rules: Record, table: Array) -> None:
 def _fill_instructions(rules: Record, setup: Setup) -> None:
     names, instructions = setup.instruction_set.names, setup.instruction_set.instructions
     rules["instruction_count"] = len(instructions)
-    opcodes = [INSTRUCTIONS.index(name) if name in INSTRUCTIONS else PLUG_IN for name in names]
+    opcodes = [OPCODES.get(name, PLUG_IN) for name in names]
     for letter, (opcode, instruction) in enumerate(zip(opcodes, instructions, strict=True)):
         charged = instruction.cost > 1 or instruction.prob_fail or setup.counts_instructions
         rules["opcodes"][letter], rules["plain_opcodes"][letter] = (
@@ -115,7 +119,9 @@ def _fill_instructions(rules: Record, setup: Setup) -> None:
             instruction.cost,
             instruction.prob_fail,
         )
-        if opcode == PLUG_IN:
+        if instruction.name in MATING_INSTRUCTIONS:
+            rules["matings"][letter] = MATING_INSTRUCTIONS[instruction.name][1]
+        elif opcode == PLUG_IN:
             rules["addresses"][letter], rules["default_registers"][letter] = PLUG_IN_INSTRUCTIONS[
                 instruction.name
             ]

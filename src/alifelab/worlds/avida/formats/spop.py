@@ -40,7 +40,7 @@ _GENOTYPE_FIELDS = "%d %s %s %s %d %d %d %g %g %g %d %d %d %d %d %s %s "
 
 class SavedGenotype(NamedTuple):
     id: int
-    parent: int
+    parents: tuple[int, ...]
     sequence: str
     duplicated: bool
     merit: float
@@ -115,7 +115,7 @@ def _genotype(
     parents = fields.get("parents", fields.get("parent_id", "(none)"))
     return SavedGenotype(
         id=number("id", ""),
-        parent=-1 if parents == "(none)" else whole(parents.partition(",")[0], "parents"),
+        parents=tuple(whole(part, "parents") for part in parents.split(",") if part != "(none)"),
         sequence=sequence,
         duplicated=fields.get("src", "").startswith("dup"),
         merit=real(fields.get("merit", "0"), "merit"),

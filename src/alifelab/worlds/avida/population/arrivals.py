@@ -27,6 +27,7 @@ FOUNDER = np.dtype(
     [
         ("has_history", "?"),  # Else it joins any living genotype with its genome.
         ("parent", "i8"),  # Its index here, or NONE.
+        ("mate", "i8"),
         ("source", "i8"),
         ("depth", "i8"),
         ("generation_born", "i8"),
@@ -69,7 +70,8 @@ def admit(state: State, founders: Array, letters: Array, bounds: Array, arrivals
         if founder.slot == NONE:
             has_parent = founder.has_history and founder.parent != NONE
             parent = founders[founder.parent].slot if has_parent else NONE
-            founder.slot = found(clock, bank, genome, size, digest, parent)
+            mate = founders[founder.mate].slot if has_parent and founder.mate != NONE else NONE
+            founder.slot = found(clock, bank, genome, size, digest, parent, mate)
             bank.genotypes[founder.slot].source = INJECTED
         genotype = bank.genotypes[founder.slot]
         genotype.children += 1  # Keeps it from being pruned until all have arrived.

@@ -2,7 +2,7 @@
 
 from alifelab.core.kernels import inline, subroutine, widen
 from alifelab.core.streams import below, failures_before_success, normal
-from alifelab.worlds.avida.cpu.layout import DIVIDED, REPRODUCED
+from alifelab.worlds.avida.cpu.layout import DIVIDED, PAIRED, REPRODUCED
 from alifelab.worlds.avida.cpu.lifecycle import (
     PARENT_CARRIES_ON,
     base_merit,
@@ -16,6 +16,7 @@ from alifelab.worlds.avida.cpu.lifecycle import (
 from alifelab.worlds.avida.cpu.mutation import mutate_offspring, mutate_per_site, random_letter
 from alifelab.worlds.avida.cpu.tape import copy_letters
 from alifelab.worlds.avida.environment.rewards import ON_DIVIDE
+from alifelab.worlds.avida.population.chamber import pair_up
 from alifelab.worlds.avida.population.feeding import feed
 from alifelab.worlds.avida.population.genebank import (
     classify_offspring,
@@ -28,15 +29,17 @@ from alifelab.worlds.avida.population.placement import choose_cell, face_parent
 from alifelab.worlds.avida.population.replay import settle
 from alifelab.worlds.avida.population.schedule import set_merit
 from alifelab.worlds.avida.population.screening import parent_turns_sterile, screen_mutant
-from alifelab.worlds.avida.population.state import AHEAD, LAST_GESTATION, NONE, State
+from alifelab.worlds.avida.population.state import AHEAD, LAST_GESTATION, NONE, Chamber, State
 
 CALLED_OFF, STERILIZED = 0, -1
 RATES_FROM_PARENT = 2
+# A newborn's generation, whether it bred true and is sterile, its copied size and neutral metric.
+Legacy = tuple[int, bool, bool, int, float]
 
 
 @inline
-def _fetch_own_genome(state: State, cell: int) -> int:
-    genotype = state.genebank.genotypes[state.organisms[cell].genotype]
+def _fetch_genome(state: State, slot: int) -> int:
+    genotype = state.genebank.genotypes[slot]
     copy_letters(state.nursery, 0, state.genebank.genomes, genotype.address, widen(genotype.length))
     return widen(genotype.length)
 
@@ -55,7 +58,7 @@ def conceive(state: State, cell: int) -> int:
     elif not rules.REPRO_METHOD and state.organisms[parent.facing].genotype != NONE:
         return CALLED_OFF
     else:
-        size = _fetch_own_genome(state, cell)
+        size = _fetch_genome(state, widen(parent.genotype))
         site = failures_before_success(clock, rates.COPY_MUT_PROB)
         while site < size:
             genome[site] = random_letter(clock, rules)
@@ -124,40 +127,74 @@ def _enforce_caps(state: State, parent: int) -> None:
 
 
 @inline
-def give_birth(state: State, cell: int, size: int) -> bool:
-    """Place the nursery's genome. Return whether the parent is still there."""
-    clock, rules, bank, genome = state.clock, state.rules, state.genebank, state.nursery
-    parent, cpu = state.organisms[cell], state.cpus[cell, AHEAD]
-    reverted = sterile = False
-    if rules.tests_mutants and not has_genome(bank, widen(parent.genotype), genome, size):
-        reverted, sterile = screen_mutant(state, cell, size)
-        size = _fetch_own_genome(state, cell) if reverted else size
-    _complete_gestation(state, cell)
-
-    generation = parent.generation + 1 - rules.GENERATION_INC_METHOD
-    genotype = classify_offspring(
-        clock, rules, bank, widen(parent.genotype), genome, size, generation
-    )
-    if rules.POPULATION_CAP or rules.POP_CAP_ELDEST:
+def _find_place(state: State, cell: int) -> int:
+    if state.rules.POPULATION_CAP or state.rules.POP_CAP_ELDEST:
         _enforce_caps(state, cell)
-    target = choose_cell(state, cell)
+    return choose_cell(state, cell)
+
+
+@inline
+def _install(
+    state: State, cell: int, target: int, genotype: int, merit: float, legacy: Legacy
+) -> None:
+    """Put the nursery's genome at `target`. Its twin may already have replaced the parent."""
+    clock, rules, parent = state.clock, state.rules, state.organisms[cell]
+    generation, bred_true, sterile, copied_size, neutral_metric = legacy
     if target == NONE:
-        remove_organism(clock, rules, bank, genotype)
-        return True
+        remove_organism(clock, rules, state.genebank, genotype)
+        return
     prefetch_cell(state, target)
     if rules.counts_new_tasks:
         settle(state, target)
+
     child, child_cpu = state.organisms[target], state.cpus[target, AHEAD]
-    copied_size, executed_size = cpu.offspring_copied_size, cpu.executed_size
+    cpu = state.cpus[cell, AHEAD]
+    executed_size = cpu.executed_size
     rates = widen(cpu.rates if rules.MUT_RATE_SOURCE == RATES_FROM_PARENT else child.cell_rates)
-    bred_true = genotype == parent.genotype and not reverted
-    move_in(state, target, genotype, parent.merit, generation, bred_true, rates)
-    face_parent(rules, child, target, cell)
+    move_in(state, target, genotype, merit, generation, bred_true, rates)
     child_cpu.copied_size, child_cpu.executed_size = copied_size, executed_size
     child_cpu.fertile = not sterile
     child.gestation_time, child.fitness = parent.gestation_time, parent.fitness
     child.inherited_fitness, child.lineage_label = parent.fitness, parent.lineage_label
-    child.neutral_metric = parent.neutral_metric + normal(clock)
+    child.neutral_metric = neutral_metric + normal(clock)
     for column in range(state.counts.shape[2]):
         state.counts[target, LAST_GESTATION, column] = state.counts[cell, LAST_GESTATION, column]
+
+
+@inline
+def _bear_twins(state: State, cell: int, size: int, legacy: Legacy) -> bool:
+    """As in Avida, both choose their cells before either moves in, so one may replace the other."""
+    twins, survives = state.chamber.twins[: pair_up(state, cell, size, legacy[0])], True
+    for twin in twins:
+        twin.cell = _find_place(state, cell)
+        survives &= twin.cell != cell
+    for twin in twins:
+        _fetch_genome(state, twin.genotype)
+        _install(state, cell, twin.cell, twin.genotype, twin.merit, legacy)
+        if survives:
+            face_parent(state.rules, state.organisms, twin.cell, cell)
+    return survives
+
+
+@inline
+def give_birth(state: State, chamber: Chamber | None, cell: int, size: int) -> bool:
+    """Place the nursery's genome. Return whether the parent is still there."""
+    clock, rules, bank, genome = state.clock, state.rules, state.genebank, state.nursery
+    parent, cpu = state.organisms[cell], state.cpus[cell, AHEAD]
+    mother, reverted, sterile = widen(parent.genotype), False, False
+    if rules.tests_mutants and not has_genome(bank, mother, genome, size):
+        reverted, sterile = screen_mutant(state, cell, size)
+        size = _fetch_genome(state, mother) if reverted else size
+    _complete_gestation(state, cell)
+
+    generation = parent.generation + 1 - rules.GENERATION_INC_METHOD
+    rest = sterile, widen(cpu.offspring_copied_size), parent.neutral_metric
+    if chamber is not None:
+        parent.copied_true = not reverted and has_genome(bank, mother, genome, size)
+        if cpu.mating >= PAIRED:
+            return _bear_twins(state, cell, size, (generation, parent.copied_true != 0, *rest))
+    genotype = classify_offspring(clock, rules, bank, mother, widen(NONE), genome, size, generation)
+    target, bred_true = _find_place(state, cell), genotype == mother and not reverted
+    _install(state, cell, target, genotype, parent.merit, (generation, bred_true, *rest))
+    face_parent(rules, state.organisms, target, cell)
     return target != cell

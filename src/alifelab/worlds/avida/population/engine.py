@@ -90,10 +90,10 @@ def _end_update(state: State) -> None:
 
 @inline
 def _room_for_birth(state: State, cell: int, size: int) -> int:
-    """The offspring may yet be reverted, and insertions may double its parent."""
+    """The offspring may yet be reverted or recombined, and insertions may double its parent."""
     cpu = state.cpus[cell, AHEAD]
     parent = 2 * cpu.size if state.rules.rate_sets[cpu.rates].PARENT_INS_PROB else 0
-    return max(size, cpu.genome_size, parent) + 2 * WORD
+    return max(size, cpu.genome_size, parent) + state.rules.crossover_growth + 2 * WORD
 
 
 @inline
@@ -160,7 +160,7 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
 
         cpu, spent = state.cpus[cell, AHEAD], False
         if size > 0:
-            if not give_birth(state, cell, size):
+            if not give_birth(state, state.chamber, cell, size):
                 continue
             spent = organism.merit == 0
         elif divides:

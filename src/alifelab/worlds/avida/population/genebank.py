@@ -10,13 +10,14 @@ from alifelab.worlds.avida.cpu.tape import copy_letters, same_letters
 from alifelab.worlds.avida.population.state import NONE, SIZE_CLASS, UNTESTED, Genebank
 
 NOW, BEFORE = range(2)
+LITTER = 2  # The most organisms that one divide brings.
 _HASH_FACTOR = np.uint64(0x9FB21C651E98DF25)
 
 
 @inline
 def has_room(clock: Record, bank: Genebank) -> bool:
-    return clock.slots_used < len(bank.genotypes) and (
-        clock.bytes_used + MAX_GENOME + WORD <= len(bank.genomes)
+    return clock.slots_used + LITTER <= len(bank.genotypes) and (
+        clock.bytes_used + LITTER * MAX_GENOME + WORD <= len(bank.genomes)
     )
 
 
@@ -61,10 +62,8 @@ def link(bank: Genebank, slot: int) -> None:
 
 
 @inline
-def found(
-    clock: Record, bank: Genebank, genome: Array, size: int, digest: np.uint64, parent: int
-) -> int:
-    """Record a new genotype, as yet without organisms, and return its slot."""
+def take_slot(clock: Record, bank: Genebank, genome: Array, size: int) -> int:
+    """Store a genome. With no id, it is not yet a genotype."""
     size_class = (size + SIZE_CLASS - 1) // SIZE_CLASS
     slot = widen(clock.free_slots[size_class])
     if slot == NONE:
@@ -74,9 +73,28 @@ def found(
         clock.bytes_used += size_class * SIZE_CLASS
     else:
         clock.free_slots[size_class] = bank.genotypes[slot].next
+    copy_letters(bank.genomes, bank.genotypes[slot].address, genome, 0, size)
+    bank.genotypes[slot].length = size
+    return slot
+
+
+@inline
+def free_slot(clock: Record, bank: Genebank, slot: int) -> None:
     genotype = bank.genotypes[slot]
-    copy_letters(bank.genomes, genotype.address, genome, 0, size)
-    genotype.hash, genotype.length, genotype.parent = digest, size, parent
+    size_class = (genotype.length + SIZE_CLASS - 1) // SIZE_CLASS
+    genotype.id = 0
+    genotype.next, clock.free_slots[size_class] = clock.free_slots[size_class], slot
+
+
+@inline
+def found(
+    clock: Record, bank: Genebank, genome: Array, size: int, digest: np.uint64, parent: int,
+    mate: int,
+) -> int:  # fmt: skip
+    """Record a new genotype, as yet without organisms, and return its slot."""
+    slot = take_slot(clock, bank, genome, size)
+    genotype = bank.genotypes[slot]
+    genotype.hash, genotype.parent, genotype.mate = digest, parent, mate
     genotype.id = clock.next_id
     clock.next_id += 1
     genotype.name = genotype.update_extinct = NONE
@@ -91,6 +109,8 @@ def found(
     if parent != NONE:
         bank.genotypes[parent].children += 1
         genotype.depth = bank.genotypes[parent].depth + 1
+    if mate != NONE:
+        bank.genotypes[mate].children += 1
     return slot
 
 
@@ -131,7 +151,8 @@ def _change_abundance(
 def add_organism(clock: Record, rules: Record, bank: Genebank, slot: int) -> None:
     genotype = bank.genotypes[slot]
     if genotype.living == 0:
-        link(bank, slot)
+        if not genotype.held:
+            link(bank, slot)
         genotype.update_extinct = NONE
         clock.living_genotypes += 1
     genotype.total += 1
@@ -142,7 +163,25 @@ def add_organism(clock: Record, rules: Record, bank: Genebank, slot: int) -> Non
 def remove_organism(clock: Record, rules: Record, bank: Genebank, slot: int) -> None:
     genotype = bank.genotypes[slot]
     _change_abundance(clock, rules, bank, genotype, widen(-1))
-    if genotype.living:
+    if not genotype.living:
+        clock.living_genotypes -= 1
+        _retire(clock, bank, slot)
+
+
+@inline
+def release(clock: Record, bank: Genebank, slot: int) -> None:
+    """Undo one hold on a genotype."""
+    bank.genotypes[slot].held -= 1
+    if not bank.genotypes[slot].living:
+        _retire(clock, bank, slot)
+
+
+@inline
+def _retire(clock: Record, bank: Genebank, slot: int) -> None:
+    """Make a genotype without organisms a mere ancestor, unless it is held."""
+    genotype = bank.genotypes[slot]
+    genotype.update_extinct = clock.genotype_update
+    if genotype.held:
         return
     bucket = _bucket(bank, genotype.hash)
     earlier = bank.buckets[bucket]
@@ -152,8 +191,6 @@ def remove_organism(clock: Record, rules: Record, bank: Genebank, slot: int) -> 
         while bank.genotypes[earlier].next != slot:
             earlier = bank.genotypes[earlier].next
         bank.genotypes[earlier].next = genotype.next
-    genotype.update_extinct = clock.genotype_update
-    clock.living_genotypes -= 1
     clock.named_genotypes -= genotype.name != NONE
     prune(clock, bank, slot)
 
@@ -161,14 +198,21 @@ def remove_organism(clock: Record, rules: Record, bank: Genebank, slot: int) -> 
 @inline
 def prune(clock: Record, bank: Genebank, slot: int) -> None:
     """Forget a genotype with no organisms or descendants, and the ancestors that it alone kept."""
-    while slot != NONE and not bank.genotypes[slot].living and not bank.genotypes[slot].children:
+    genotype = bank.genotypes[slot]
+    if genotype.living or genotype.children or genotype.held:
+        return
+    genotype.next = NONE  # Those still to be forgotten form a list.
+    while slot != NONE:
         genotype = bank.genotypes[slot]
-        size_class = (genotype.length + SIZE_CLASS - 1) // SIZE_CLASS
-        genotype.id = 0
-        genotype.next, clock.free_slots[size_class] = clock.free_slots[size_class], slot
-        slot = widen(genotype.parent)
-        if slot != NONE:
-            bank.genotypes[slot].children -= 1
+        following = widen(genotype.next)
+        for parent in (widen(genotype.parent), widen(genotype.mate)):
+            if parent != NONE:
+                elder = bank.genotypes[parent]
+                elder.children -= 1
+                if not (elder.living or elder.children or elder.held):
+                    elder.next, following = following, parent
+        free_slot(clock, bank, slot)
+        slot = following
 
 
 @inline
@@ -184,7 +228,7 @@ def record_gestation(genotype: Record, organism: Record, copied_size: int, merit
 
 @inline
 def classify_offspring(
-    clock: Record, rules: Record, bank: Genebank, parent: int, genome: Array, size: int,
+    clock: Record, rules: Record, bank: Genebank, parent: int, mate: int, genome: Array, size: int,
     generation: int,
 ) -> int:  # fmt: skip
     """Count a newborn in the genotype that it belongs to, and return that genotype's slot."""
@@ -198,7 +242,7 @@ def classify_offspring(
         digest = hash_genome(genome, size)
         slot = find_living(bank, genome, size, digest)
         if slot == NONE:
-            slot = found(clock, bank, genome, size, digest, parent)
+            slot = found(clock, bank, genome, size, digest, parent, mate)
             bank.genotypes[slot].generation_born = generation
         age_counts(clock, bank.genotypes[slot])
         bank.genotypes[slot].bred_in[NOW] += 1

@@ -174,8 +174,10 @@ def choose_cell(state: State, parent: int) -> int:
 
 
 @inline
-def face_parent(rules: Record, child: Record, cell: int, parent: int) -> None:
-    if cell != parent and (
-        rules.BIRTH_METHOD <= EMPTY_NEIGHBOUR or rules.BIRTH_METHOD == FACED_CELL
+def face_parent(rules: Record, organisms: Array, cell: int, parent: int) -> None:
+    if (
+        cell != parent
+        and cell != NONE
+        and (rules.BIRTH_METHOD <= EMPTY_NEIGHBOUR or rules.BIRTH_METHOD == FACED_CELL)
     ):
-        child.facing = parent
+        organisms[cell].facing = parent

@@ -18,6 +18,8 @@ from alifelab.worlds.avida.environment.resources import MOMENTS, lay_out, totals
 from alifelab.worlds.avida.population import engine
 from alifelab.worlds.avida.population.arrivals import admit, kill
 from alifelab.worlds.avida.population.census import TOTALS, add_up, find_progress
+from alifelab.worlds.avida.population.chamber import empty_chamber
+from alifelab.worlds.avida.population.genebank import LITTER
 from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL, first_facings, neighbour_table
 from alifelab.worlds.avida.population.replay import replay, restart_stretches
 from alifelab.worlds.avida.population.state import (
@@ -93,6 +95,7 @@ def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
         dice=np.zeros(1, [("rng", "u8")])[0],
         resources=lay_out(setup, tick=0),
         bench=make_bench(setup),
+        chamber=empty_chamber(setup) if setup.has_sex else None,
         genebank=Genebank(
             genotypes=np.zeros(0, GENOTYPE),
             genomes=np.zeros(0, np.uint8),
@@ -120,7 +123,7 @@ class Population:
             if reason == engine.NEEDS_TAPE:
                 self.reserve_tape(self.state.tapes.shape[2] + 1)
             elif reason == engine.NEEDS_GENEBANK:
-                self.reserve_genotypes(1, MAX_GENOME)
+                self.reserve_genotypes(LITTER, LITTER * MAX_GENOME)
 
     def admit(self, sequences: Sequence[str], founders: Array, arrivals: Array) -> None:
         """Add organisms (ARRIVAL) of the given genotypes (FOUNDER, with one sequence each)."""
@@ -272,7 +275,7 @@ class Population:
 
     @property
     def genotypes(self) -> Array:
-        """The genebank's slots; those with an id of 0 are free."""
+        """The genebank's slots; those with an id of 0 hold no genotype."""
         return self.state.genebank.genotypes[: self.clock["slots_used"]]
 
     def dominant(self) -> int:

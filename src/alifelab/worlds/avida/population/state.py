@@ -1,7 +1,7 @@
 """The arrays that hold a population."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,6 +42,7 @@ ORGANISM = np.dtype(
         ("waiting", "u1"),  # For its next stretch.
         ("has_divided", "u1"),
         ("bred_true", "u1"),
+        ("copied_true", "u1"),  # At its last divide, in a world with sex or demes.
         ("cell_rates", "u1"),  # The set of mutation rates that the cell gives.
     ],
     align=True,
@@ -56,8 +57,10 @@ GENOTYPE = np.dtype(
         ("next", "i4"),  # In its hash bucket, or among the free slots of its size class.
         ("length", "i4"),
         ("living", "i4"),
-        ("children", "i4"),  # Genotypes that name it as their parent.
+        ("children", "i4"),  # Genotypes that name it as their parent or mate.
         ("parent", "i4"),
+        ("mate", "i4"),  # A recombinant's second parent.
+        ("held", "i4"),  # How often it is kept among the living, with or without organisms.
         ("name", "i4"),  # Its number among named genotypes of its length, or NONE.
         ("id", "i8"),  # 0 in a free slot.
         ("rank", "i8"),  # Of equally abundant genotypes, the lowest rank is dominant.
@@ -132,6 +135,28 @@ CLOCK = np.dtype(
 )
 
 
+BERTH = np.dtype(
+    [
+        ("genome", "i4"),  # A slot of the genebank that is no genotype; NONE in an empty berth.
+        ("mother", "i4"),
+        ("merit", "f8"),
+        ("update", "i8"),
+    ],
+    align=True,
+)
+TWIN = np.dtype([("size", "i8"), ("merit", "f8"), ("genotype", "i8"), ("cell", "i8")])
+
+
+class Chamber(NamedTuple):
+    """Sexual offspring that wait for partners, and room to recombine a pair."""
+
+    berths: Array  # BERTH[berths]
+    around: Array  # int32[cells or 0, 8]: where else to look, if each cell has a berth
+    twins: Array  # TWIN[2]
+    genomes: Array  # uint8[4, bytes]: the twins', and two spare
+    modules: Array  # int32[MODULE_NUM]
+
+
 class Genebank(NamedTuple):
     """Every living genotype and its ancestors."""
 
@@ -159,3 +184,6 @@ class State(NamedTuple):
     genebank: Genebank
     resources: Resources
     bench: Bench
+    # None in a world that has no use for them. Numba then drops the code behind `is not None`,
+    # provided that the part is an argument of the function that asks.
+    chamber: Any  # Chamber

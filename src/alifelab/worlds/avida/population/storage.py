@@ -36,6 +36,7 @@ from alifelab.worlds.avida.population.schedule import build_agenda
 from alifelab.worlds.avida.population.state import (
     AHEAD,
     ANCHOR,
+    BERTH,
     CLOCK,
     DUPLICATED,
     GENOTYPE,
@@ -51,11 +52,17 @@ _DERIVED_IN_CLOCK = (
 )  # fmt: skip
 _DERIVED_IN_ORGANISM = ("vacancy", "outcome", "waiting")
 _DERIVED_IN_GENOTYPE = ("hash", "address", "next", "living", "children")
+# Only a world with sex or demes stores these.
+_FOR_ECOLOGY = ("copied_true", "mate", "held", "mating")
 _FINITE, _COUNT = (0, sys.float_info.max), (0, 4 * NEVER)
 
 
 def _without(records: Array, fields: Collection[str]) -> Array:
     return records[[name for name in records.dtype.names if name not in fields]]
+
+
+def _unused(population: Population) -> tuple[str, ...]:
+    return _FOR_ECOLOGY if population.state.chamber is None else ()
 
 
 def _sites_in_use(cpus: Array, cells: Array, tapes: Array) -> Array:
@@ -80,18 +87,17 @@ def store(population: Population) -> dict[str, Array]:
     new_slots = np.full(len(population.genotypes) + 1, NONE)  # The last entry serves NONE.
     new_slots[slots] = np.arange(len(slots))
     organisms, genotypes = state.organisms.copy(), population.genotypes[slots]
-    organisms["genotype"], genotypes["parent"] = (
-        new_slots[organisms["genotype"]],
-        new_slots[genotypes["parent"]],
-    )
+    for links in (organisms["genotype"], genotypes["parent"], genotypes["mate"]):
+        links[:] = new_slots[links]
+    unused = _unused(population)
     anchors = state.cpus[cells, ANCHOR]
     queue = np.arange(clock["eldest_first"], clock["eldest_end"])
-    return {
+    arrays = {
         "clock": _without(np.array([clock]), _DERIVED_IN_CLOCK),
-        "organisms": _without(organisms, _DERIVED_IN_ORGANISM),
-        "genotypes": _without(genotypes, _DERIVED_IN_GENOTYPE),
+        "organisms": _without(organisms, _DERIVED_IN_ORGANISM + unused),
+        "genotypes": _without(genotypes, _DERIVED_IN_GENOTYPE + unused),
         "genomes": _genomes_alone(population, slots),
-        "cpus": anchors,
+        "cpus": _without(anchors, unused),
         "memory": state.tapes[:, ANCHOR][_sites_in_use(anchors, cells, state.tapes)],
         "counts": state.counts[cells, ANCHOR:],
         "stretches": state.cpus["time_used"][cells, AHEAD] - anchors["time_used"],
@@ -101,6 +107,19 @@ def store(population: Population) -> dict[str, Array]:
         "amounts": state.resources.amounts,
         "vacancies": state.vacancies[: len(organisms) - len(cells)],
         "eldest": state.eldest[queue % max(len(state.eldest), 1)],
+    }
+    return arrays if state.chamber is None else arrays | _store_chamber(population, new_slots)
+
+
+def _store_chamber(population: Population, new_slots: Array) -> dict[str, Array]:
+    taken = population.state.chamber.berths["genome"] != NONE
+    berths = population.state.chamber.berths[taken]
+    berths["mother"] = new_slots[berths["mother"]]
+    return {
+        "berths_taken": taken,
+        "berths": _without(berths, ["genome"]),
+        "waiting_lengths": population.genotypes["length"][berths["genome"]],
+        "waiting_genomes": _genomes_alone(population, berths["genome"]),
     }
 
 
@@ -117,6 +136,8 @@ def restore(population: Population, saved: Saved) -> None:
     _restore_genotypes(population, saved)
     _restore_cells(population, saved)
     _restore_cpus(population, saved)
+    if population.state.chamber is not None:
+        _restore_chamber(population, saved)
     _index(population.state)
 
 
@@ -135,20 +156,54 @@ def _restore_environment(population: Population, saved: Saved) -> None:
 
 
 def _restore_genotypes(population: Population, saved: Saved) -> None:
-    clock = population.clock
-    limits = {"length": (1, MAX_GENOME), "id": (1, clock["next_id"] - 1), "source": (0, DUPLICATED)}
-    genotypes = saved.take_records("genotypes", GENOTYPE, None, limits, _DERIVED_IN_GENOTYPE)
-    parents, count = genotypes["parent"], len(genotypes)
+    limits = {
+        "length": (1, MAX_GENOME),
+        "id": (1, population.clock["next_id"] - 1),
+        "source": (0, DUPLICATED),
+        "held": (0, 2**30),
+    }
+    unused = _unused(population)
+    genotypes = saved.take_records(
+        "genotypes", GENOTYPE, None, limits, _DERIVED_IN_GENOTYPE + unused
+    )
+    if unused:
+        genotypes["mate"] = NONE
+    parents, count = np.stack([genotypes["parent"], genotypes["mate"]]), len(genotypes)
     saved.require_within(parents, NONE, np.arange(count) - 1, "a genotype's parent")
     genotypes["children"] = np.bincount(parents[parents != NONE], minlength=count)
-    bounds = block_addresses(genotypes["length"])
-    genotypes["address"] = bounds[:-1]
+    _append_slots(population, genotypes, saved, "genomes")
+
+
+def _append_slots(population: Population, slots: Array, saved: Saved, name: str) -> None:
+    """Add these records to the genebank, with the genomes that are saved under that name."""
+    clock, bounds = population.clock, block_addresses(slots["length"])
+    first_slot, first_byte = int(clock["slots_used"]), int(clock["bytes_used"])
+    slots["address"] = first_byte + bounds[:-1]
     letters = (0, len(population.setup.instruction_set.instructions) - 1)
-    genomes = saved.take("genomes", "u1", (bounds[-1] // SIZE_CLASS, SIZE_CLASS), letters)
-    population.reserve_genotypes(count, genomes.size)
-    clock["slots_used"], clock["bytes_used"] = count, genomes.size
-    population.genotypes[:] = genotypes
-    population.state.genebank.genomes[: genomes.size] = genomes.ravel()
+    genomes = saved.take(name, "u1", (bounds[-1] // SIZE_CLASS, SIZE_CLASS), letters)
+
+    population.reserve_genotypes(len(slots), genomes.size)
+    clock["slots_used"], clock["bytes_used"] = first_slot + len(slots), first_byte + genomes.size
+    population.genotypes[first_slot:] = slots
+    population.state.genebank.genomes[first_byte : clock["bytes_used"]] = genomes.ravel()
+
+
+def _restore_chamber(population: Population, saved: Saved) -> None:
+    berths, genotypes = population.state.chamber.berths, population.genotypes
+    taken = saved.take("berths_taken", "?", berths.shape)
+    count = int(taken.sum())
+    limits = {"mother": (0, len(genotypes) - 1), "merit": (0, math.inf), "update": (0, NEVER)}
+    waiting = saved.take_records("berths", BERTH, count, limits, ["genome"])
+    holds = np.bincount(waiting["mother"], minlength=len(genotypes))
+    saved.require(np.all(holds <= genotypes["held"]), "a waiting offspring's mother is not held")
+    waiting["genome"] = len(genotypes) + np.arange(count)
+    berths[taken] = waiting
+
+    slots: Array = np.zeros(count, GENOTYPE)
+    slots["length"] = saved.take("waiting_lengths", "i4", (count,), (1, MAX_GENOME))
+    _append_slots(population, slots, saved, "waiting_genomes")
+    growth = population.state.rules["crossover_growth"]
+    population.reserve_tape(int(slots["length"].max(initial=0) + growth) + 2 * WORD)
 
 
 def _restore_cells(population: Population, saved: Saved) -> None:
@@ -163,7 +218,9 @@ def _restore_cells(population: Population, saved: Saved) -> None:
         "cell_rates": (0, len(population.rates) - 1),
     }
     organisms = state.organisms
-    organisms[:] = saved.take_records("organisms", ORGANISM, size, limits, _DERIVED_IN_ORGANISM)
+    organisms[:] = saved.take_records(
+        "organisms", ORGANISM, size, limits, _DERIVED_IN_ORGANISM + _unused(population)
+    )
     cells, empty = population.occupied_cells(), np.flatnonzero(organisms["genotype"] == NONE)
     vacancies = saved.take("vacancies", "i4", (len(empty),))
     saved.require(
@@ -180,7 +237,8 @@ def _restore_cells(population: Population, saved: Saved) -> None:
     clock["living"], clock["top_abundance"] = len(cells), living.max(initial=0)
     clock["total_generation"] = organisms["generation"][cells].sum()
     clock["living_genotypes"] = np.count_nonzero(living)
-    clock["named_genotypes"] = np.count_nonzero(genotypes["name"][living > 0] != NONE)
+    current = (living > 0) | (genotypes["held"] > 0)
+    clock["named_genotypes"] = np.count_nonzero(genotypes["name"][current] != NONE)
 
     clock["eldest_end"] = clock["eldest_first"]
     if population.setup.config.BIRTH_METHOD == OLDEST_OF_ALL:
@@ -206,7 +264,7 @@ def _restore_cpus(population: Population, saved: Saved) -> None:
         "inputs_read": (0, INPUTS),
         **dict.fromkeys(("true_copies_left", "gestation_start", "lifespan"), _COUNT),
     }
-    cpus = saved.take_records("cpus", CPU, len(cells), limits)
+    cpus = saved.take_records("cpus", CPU, len(cells), limits, _unused(population))
     saved.require_within(cpus["inputs_at_output"][:, INPUTS], 0, INPUTS, "an input")
     saved.require_within(cpus["heads"], 0, cpus["size"][:, None] - 1, "a head")
     saved.require_within(cpus["time_used"], cpus["gestation_start"], cpus["lifespan"] - 1, "an age")
@@ -237,7 +295,7 @@ def _index(state: State) -> None:
     bank = state.genebank
     for slot in range(state.clock.slots_used):
         genotype = bank.genotypes[slot]
-        if genotype.living:
+        if genotype.living or genotype.held:
             copy_letters(state.nursery, 0, bank.genomes, genotype.address, widen(genotype.length))
             genotype.hash = hash_genome(state.nursery, widen(genotype.length))
             link(bank, slot)

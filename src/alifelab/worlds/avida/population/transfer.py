@@ -37,8 +37,9 @@ def load(population: Population, action: LoadPopulation, saved: Sequence[SavedGe
     for index, genotype in enumerate(saved):
         source = DUPLICATED if genotype.duplicated else INJECTED
         history = (genotype.generation_born, genotype.update_born, genotype.update_extinct)
-        parent = index_of.get(genotype.parent, NONE)
-        founders.append((True, parent, source, genotype.depth, *history, NONE))
+        known = [index_of[parent] for parent in genotype.parents if parent in index_of]
+        parent, mate, *_ = *known[: 1 + population.setup.has_sex], NONE, NONE
+        founders.append((True, parent, mate, source, genotype.depth, *history, NONE))
         index_of[genotype.id] = index
 
     untried = [genotype.sequence for genotype in saved if genotype.cells and genotype.merit <= 0]
@@ -68,7 +69,7 @@ def load(population: Population, action: LoadPopulation, saved: Sequence[SavedGe
 def saved_columns(population: Population, *, with_ancestors: bool) -> dict[str, Iterable[Any]]:
     """Return the columns of a .spop file: living genotypes first, each group by id."""
     bank, organisms = population.genotypes, population.state.organisms
-    slots = np.flatnonzero(bank["id"] if with_ancestors else bank["living"])
+    slots = np.flatnonzero(bank["living"] | bank["children"] * with_ancestors)
     slots = slots[np.lexsort((bank["id"][slots], bank["living"][slots] == 0))]
 
     def column(name: str) -> Array:
@@ -86,12 +87,18 @@ def saved_columns(population: Population, *, with_ancestors: bool) -> dict[str, 
         texts = list(map(str, values.tolist()))
         return [",".join(texts[start:end]) for start, end in itertools.pairwise(bounds)]
 
-    parent_ids = np.where(column("parent") == NONE, 0, bank["id"][column("parent")])
+    parents, mates = (
+        np.where(column(name) == NONE, 0, bank["id"][column(name)]).tolist()
+        for name in ("parent", "mate")
+    )
     return {
         "id": column("id").tolist(),
         "src": _SOURCES[column("source")].tolist(),
         "src_args": ["(none)"] * len(slots),
-        "parents": [parent or "(none)" for parent in parent_ids.tolist()],
+        "parents": [
+            f"{parent},{mate}" if mate else parent or "(none)"
+            for parent, mate in zip(parents, mates, strict=True)
+        ],
         "num_units": living.tolist(),
         "total_units": column("total").tolist(),
         "length": column("length").tolist(),

@@ -74,8 +74,9 @@ def _coalescence_depth(population: Population) -> int:
     while slot != NONE:
         line.append(slot)
         slot = parents[slot]
-    forks = (genotypes["living"][line] > 0) | (genotypes["children"][line] > 1)
-    return int(genotypes["depth"][line][forks][-1])
+    elders = genotypes[line]
+    forks = (elders["living"] > 0) | (elders["held"] > 0) | (elders["children"] > 1)
+    return int(elders["depth"][forks][-1])
 
 
 def _stats(view: View) -> Columns:
