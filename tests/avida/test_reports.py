@@ -1,6 +1,7 @@
 """Reports that Avida 2.14 cannot check, their file names, and the laws that they keep."""
 
 import math
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -12,12 +13,17 @@ from alifelab.cli.world_commands import resume
 from alifelab.core.errors import AlifelabError
 from alifelab.core.output import OutputFolder
 from alifelab.core.run import OWN_FILES, Plan, Recipe, Run
+from alifelab.worlds.avida.events import DemeReport
 from alifelab.worlds.avida.formats.events_file import action_names
-from alifelab.worlds.avida.reports.names import NAMES
+from alifelab.worlds.avida.reports.names import FIXED_NAMES, NAMES
 from alifelab.worlds.avida.world import AvidaWorld
 
 START = f"u begin InjectSequence {WORKER} 0 20\n"
-EVERYTHING = "".join(f"u 0:10 {names.action}\n" for names in NAMES.values())
+OF_DEMES = get_args(DemeReport)
+EVERYTHING = "".join(
+    f"u 0:10 {NAMES[report].action}\n" for report in NAMES if report not in OF_DEMES
+)
+NAMING = [NAMES[report] for report in NAMES if report not in FIXED_NAMES]
 
 
 def experiment(tmp_path, events, environment=None, **settings):
@@ -142,7 +148,7 @@ def test_an_empty_world_can_be_reported(tmp_path):
 @pytest.mark.parametrize(
     ("events", "message"),
     [
-        *((f"u 1 {names.action} ../out", "outside the output folder") for names in NAMES.values()),
+        *((f"u 1 {names.action} ../out", "outside the output folder") for names in NAMING),
         ("u 1 DumpTaskGrid checkpoint.npz", "is taken"),
         ("u 1 PrintCountData\nu 2 DumpTaskGrid ./count.dat", "would overwrite"),
         ("u 1 PrintResourceData\nu 2 DumpTaskGrid resource_drift.m", "would overwrite"),

@@ -7,11 +7,21 @@ whose names match, and compares them. With `-` for the path it only compares.
 import json
 import lzma
 import re
+import subprocess
 import sys
 from pathlib import Path
 
-from avida.recorded.cases import ANCESTOR, NAMES, NO_MUTATION, WORKER, instruction_set, population
-from avida.recorded.harness import HERE, exact_faults, run, sample, statistical_faults
+from avida.recorded.cases import (
+    ANCESTOR,
+    EXACTLY,
+    NAMES,
+    NO_MUTATION,
+    WORKER,
+    instruction_set,
+    population,
+    prints,
+)
+from avida.recorded.harness import HERE, SEEDS, Case, exact_faults, run, sample, statistical_faults
 
 RESULTS = HERE / "ecology.json.xz"
 TASKS = ("not", "nand", "and", "orn", "or", "andn", "nor", "xor", "equ")
@@ -42,6 +52,60 @@ def thirds(*genomes):
         for i, genome in enumerate(genomes)
     )
 
+
+def organism(sequence):
+    return "#inst_set heads_default\n#hw_type 0\n" + "".join(
+        f"{NAMES[ord(letter) - ord('a')]}\n" for letter in sequence
+    )
+
+
+ORGANISMS = {"worker.org": organism(WORKER), "plain.org": organism(ANCESTOR)}
+EACH = "u begin InjectDemes plain.org\nu begin InjectModuloDemes worker.org 2 -1 1"
+CROWDED = f"u begin InjectSequence {ANCESTOR} 0 50\nu begin InjectSequence {WORKER} 10 20 -1 1"
+WORK = "PerDemeTasksExeData DemeTasksExeData DemeReactionData AvgDemeTasksExeData"
+CENSUS = "DemeOrgTasksData DemeOrgTasksExeData DemeOrgReactionData"
+
+
+def deme_prints(timing, reports):
+    names = f"DemeAverageData DemeReplicationData DemeFitnessData {reports}".split()
+    return "".join(f"{timing} Print{name}\n" for name in names)
+
+
+def in_demes(settings="", events="", start=EACH, reports="", files=None):
+    """Four demes of 4 x 4 cells."""
+    shape = "SPECULATIVE 0 WORLD_X 4 WORLD_Y 16 NUM_DEMES 4"
+    text = f"{start}\n{events}\n{deme_prints('u 20:40', reports)}"
+    case = population(f"{shape} {settings}", text, updates=100)
+    case.files |= {"environment.cfg": MILD, **ORGANISMS, **(files or {})}
+    return case
+
+
+def replicating(settings="", trigger="all", reports="", start=EACH):
+    return in_demes(settings, f"u 35:35 ReplicateDemes {trigger}", start, reports)
+
+
+def migrating(settings, events="", files=None):
+    """Six demes, of which only the second is settled at first."""
+    start = f"u begin InjectSequence {WORKER} 12 24"
+    return in_demes(f"WORLD_Y 18 NUM_DEMES 6 {settings}", events, start, "DemeTasksData", files)
+
+
+def two_rows(settings="", events="u 20:20 ReplicateDemes all", reports="", files=None):
+    """Two demes, births into the next cell and founders from the first leave nothing to chance."""
+    fixed = "BIRTH_METHOD 8 SLICING_METHOD 0 DEMES_ORGANISM_SELECTION 1 DEMES_ORGANISM_PLACEMENT 3"
+    reports += " DemeFoundersData NumOrgsInDeme GermlineData PerDemeGenPerFounderData"
+    timing = "u 0:7:end"
+    text = f"{EACH}\n{events}\n{prints(timing)}{deme_prints('u begin:7', reports)}"
+    return Case(
+        f"WORLD_X 8 WORLD_Y 2 NUM_DEMES 2 {EXACTLY} {fixed} {settings}",
+        {"events.cfg": f"{text}u 70 SavePopulation\nu 70 Exit\n", **ORGANISMS, **(files or {})},
+        unchecked=r"average.dat 14|deme_average.dat 1[01]|detail-70.spop 19",
+    )
+
+
+GERMS = "GERMLINE_COPY_MUT 0.004 GERMLINE_INS_MUT 0.4 GERMLINE_DEL_MUT 0.2"
+NO_GERM_MUTATION = "GERMLINE_COPY_MUT 0 GERMLINE_INS_MUT 0 GERMLINE_DEL_MUT 0"
+RING = "1,0,0,0,0,1\n0,1,5,0,0,2\n0,0,0,1,0,0\n0,1,0,0,0,0\n1,1,1,1,1,1\n3,0,0,0,0.5,0\n"
 
 STATISTICAL = {
     **{
@@ -97,8 +161,90 @@ STATISTICAL = {
         with_divide("h-divide", "repro-sex"),
         updates=15,
     ),
+    **{
+        f"demes {settings}": migrating(settings)
+        for settings in (
+            "MIGRATION_RATE 0.1 WORLD_GEOMETRY 1",
+            "DEMES_MIGRATION_RATE 0.1 BIRTH_METHOD 6 ALLOW_PARENT 0",
+            "DEMES_MIGRATION_RATE 0.1 DEMES_MIGRATION_METHOD 1 DEMES_NUM_X 2 WORLD_GEOMETRY 3",
+            "DEMES_MIGRATION_RATE 0.2 DEMES_MIGRATION_METHOD 2 PREFER_EMPTY 0 BIRTH_METHOD 6",
+            "DEMES_MIGRATION_RATE 0.1 DEMES_MIGRATION_METHOD 3 WORLD_GEOMETRY 3 BIRTH_METHOD 1",
+        )
+    },
+    "demes by matrix": migrating(
+        "DEMES_MIGRATION_RATE 0.2 DEMES_MIGRATION_METHOD 4 MIGRATION_FILE ring.mat",
+        "u 50 AlterMigrationConnection 1 4 9\nu 80 SetMigrationRate 0.2",
+        {"ring.mat": RING},
+    ),
+    "demes full": in_demes("", "u 5:5 ReplicateDemes", CROWDED, f"{WORK} {CENSUS}"),
+    "demes corners": replicating("DEMES_PREFER_EMPTY 1", "corners", start=CROWDED),
+    "demes age": in_demes(
+        "DEMES_MAX_AGE 30 DEMES_REPLICATE_SIZE 3 DEMES_ORGANISM_PLACEMENT 2",
+        "u 1:1 ReplicateDemes deme-age",
+    ),
+    "demes births": in_demes(
+        "DEMES_MAX_BIRTHS 6 DEMES_PARTITION_INTERVAL 2 DEMES_ORGANISM_PLACEMENT 1 "
+        "WORLD_GEOMETRY 1 DEMES_REPLICATE_SIZE 2",
+        "u 3:3 ReplicateDemes birth-count",
+    ),
+    "demes at once by births": in_demes("DEMES_REPLICATE_BIRTHS 7", reports=WORK),
+    "demes at once by size": in_demes(
+        "DEMES_REPLICATE_ORGS 6 DEMES_REPLICATE_SIZE 2 DEMES_MIGRATION_RATE 0.1"
+    ),
+    "demes facing": replicating("DEMES_ORGANISM_FACING 2 BIRTH_METHOD 7 DEMES_REPLICATE_SIZE 6"),
+    "demes sterile": in_demes(
+        "DEMES_PREVENT_STERILE 1 DEMES_PREFER_EMPTY 1",
+        "u 11:37 ReplicateDemes all",
+        f"{EACH}\nu begin InjectSequence {WORKER} 1 4 400",
+    ),
+    "demes germline": replicating(f"DEMES_USE_GERMLINE 1 {GERMS}", reports="GermlineData"),
+    "demes germline of genotypes": replicating(
+        f"DEMES_USE_GERMLINE 2 DEMES_SEED_METHOD 1 DEMES_REPLICATE_SIZE 2 {GERMS} {NO_MUTATION}"
+    ),
+    "demes germline of genotypes, sources left": replicating(
+        f"DEMES_USE_GERMLINE 2 DEMES_SEED_METHOD 1 DEMES_DIVIDE_METHOD 2 {GERMS}"
+    ),
+    **{
+        f"demes seeded {settings}": replicating(
+            f"DEMES_SEED_METHOD 1 DEMES_REPLICATE_SIZE 3 {settings}",
+            reports="PerDemeGenPerFounderData",
+            start=CROWDED,
+        )
+        for settings in (
+            f"DEMES_MUT_ORGS_ON_REPLICATION 1 {GERMS}",
+            "DEMES_DIVIDE_METHOD 1",
+            "DEMES_DIVIDE_METHOD 2 DEMES_ORGANISM_SELECTION 6",
+        )
+    },
+    **{
+        f"demes compete {method}": in_demes(settings, f"u 19:20 CompeteDemes {method}", CROWDED)
+        for method, settings in (
+            (0, ""),
+            (1, "GENERATION_INC_METHOD 0"),
+            (2, "MUT_RATE_SOURCE 2"),
+            (6, ""),
+        )
+    },
+    "demes with sex": in_demes(
+        "DEMES_MIGRATION_RATE 0.05 BIRTH_METHOD 6 DEMES_REPLICATE_BIRTHS 30",
+        start=CROWDED,
+        files={"instset-heads.cfg": with_divide("divide-sex")},
+    ),
 }
-EXACT = {}
+EXACT = {
+    "exact reports": two_rows(reports=f"DemeAllStats {CENSUS}", events="u 30:30 ReplicateDeme 0"),
+    "exact seeded": two_rows("DEMES_SEED_METHOD 1 DEMES_REPLICATE_SIZE 2", "u 20:20 ReplicateDeme"),
+    "exact germline": two_rows(f"DEMES_USE_GERMLINE 1 {NO_GERM_MUTATION}"),
+    "exact resets": two_rows(
+        "DEMES_REPLICATION_ONLY_RESETS 2", reports=f"{WORK} PerDemeTasksData PerDemeReactionData"
+    ),
+    "exact clones": two_rows(events="u 20 ResetDemes\nu 42 CopyDeme 0 1"),
+    "exact matrix": two_rows(
+        "WORLD_X 1 DEMES_MIGRATION_RATE 1 DEMES_MIGRATION_METHOD 4 MIGRATION_FILE one.mat",
+        "u 30 SetMigrationMatrix two.mat\nu 29:40 DumpOffspringMigrationCounts",
+        files={"one.mat": "1,0\n0,1\n", "two.mat": "0,2\n0,1\n"},
+    ),
+}
 
 # The test suite has time for these.
 QUICK = [
@@ -108,6 +254,13 @@ QUICK = [
     "crossover MODULE_NUM 3 CONT_REC_REGS 0 CORESPOND_REC_REGS 0",
     "sex of the same length",
     "sex among the asexual",
+    "demes by matrix",
+    "demes full",
+    "demes at once by size",
+    "demes germline",
+    "demes seeded DEMES_DIVIDE_METHOD 1",
+    "demes compete 2",
+    "demes with sex",
 ]
 
 
@@ -121,14 +274,26 @@ def faults(name, theirs):
     return statistical_faults(sample(STATISTICAL[name], 1001), theirs)
 
 
+def record(name, avida):
+    """Avida crashes now and then under DEMES_SEED_METHOD 1; such a seed is left out."""
+    if name in EXACT:
+        return run(EXACT[name], 1, avida)
+    series = {}
+    for seed in range(1, SEEDS + 1):
+        try:
+            for key, values in sample(STATISTICAL[name], seed, avida, seeds=1).items():
+                series.setdefault(key, []).extend(values)
+        except subprocess.CalledProcessError:
+            print(f"Avida crashed with seed {seed}")
+    return series
+
+
 def record_and_compare(avida, pattern=""):
     results = recorded()["cases"] if RESULTS.exists() else {}
     cases = EXACT | STATISTICAL
     for name in filter(re.compile(pattern).search, cases):
         if avida != "-":
-            results[name] = (run if name in EXACT else sample)(
-                cases[name], 1, Path(avida).resolve()
-            )
+            results[name] = record(name, Path(avida).resolve())
             kept = {name: results[name] for name in cases if name in results}
             text = json.dumps({"version": 1, "cases": kept})
             RESULTS.write_bytes(lzma.compress(text.encode(), preset=2))

@@ -7,7 +7,14 @@ from alifelab.core.errors import AlifelabError
 from alifelab.core.settings import check_only_live_changes
 from alifelab.worlds.avida.config import RATES, Config
 from alifelab.worlds.avida.environment.definitions import Process, Reaction, Resource
-from alifelab.worlds.avida.events import ChangeEnvironment, SetConfig, SetReactionValue, SetResource
+from alifelab.worlds.avida.events import (
+    AlterMigration,
+    ChangeEnvironment,
+    SetConfig,
+    SetMigration,
+    SetReactionValue,
+    SetResource,
+)
 from alifelab.worlds.avida.formats.config_file import parse_config
 from alifelab.worlds.avida.formats.environment_file import parse_environment
 from alifelab.worlds.avida.formats.lines import Line, whole
@@ -15,7 +22,9 @@ from alifelab.worlds.avida.formats.other_settings import ALIASES
 from alifelab.worlds.avida.setup import Setup
 
 AnySetup = TypeVar("AnySetup", bound=Setup)
-Change = SetReactionValue | SetResource | ChangeEnvironment | SetConfig
+Change = (
+    SetReactionValue | SetResource | ChangeEnvironment | SetConfig | SetMigration | AlterMigration
+)
 
 
 def after(setup: AnySetup, action: Change, shuffled: Sequence[int]) -> AnySetup:
@@ -40,10 +49,15 @@ def after(setup: AnySetup, action: Change, shuffled: Sequence[int]) -> AnySetup:
             parts["resources"], parts["reactions"] = parse_environment(
                 lines, setup.resources, setup.reactions
             )
+        case SetMigration():
+            parts["migration"] = action.matrix
+        case AlterMigration():
+            parts["migration"] = [list(row) for row in setup.migration]
+            parts["migration"][action.pair[0]][action.pair[1]] += action.amount
         case SetConfig():
             name, parsed = (
                 ALIASES.get(action.name, action.name),
-                parse_config([], {action.name: action.value}),
+                parse_config([], _context(setup) | {action.name: action.value}),
             )
             # As in Avida, the cells keep their own mutation rates.
             if name in Config.model_fields and name not in RATES:
@@ -51,6 +65,12 @@ def after(setup: AnySetup, action: Change, shuffled: Sequence[int]) -> AnySetup:
     new = setup.model_copy(update=dict(Setup(**parts)))
     check_same_shape(setup, new)
     return new
+
+
+def _context(setup: Setup) -> dict[str, str]:
+    """Return the settings that are not at their defaults, as a new value is judged beside them."""
+    changed = setup.config.model_dump(exclude_defaults=True)
+    return {name: str(value) for name, value in changed.items()}
 
 
 def check_same_shape(old: Setup, new: Setup) -> None:

@@ -1,5 +1,6 @@
 """The settings of avida.cfg that alifelab implements, under Avida's names and defaults."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -7,6 +8,7 @@ from pydantic import Field, model_validator
 from alifelab.core.settings import FIXED, Probability, Settings
 
 MAX_CELLS = 4_000_000
+MAX_MATRIX = 2000  # Demes, where each has a row of a migration matrix or a berth for each length.
 MAX_MEAN = 500  # Of a Poisson distribution.
 
 Count = Annotated[int, Field(ge=0, le=1_000_000_000)]
@@ -32,6 +34,9 @@ class Config(Settings):
     ANALYZE_FILE: str = Field("analyze.cfg", exclude=True, description="Script for analyze mode")
     ENVIRONMENT_FILE: str = Field(
         "environment.cfg", exclude=True, description="Tasks and their rewards"
+    )
+    MIGRATION_FILE: str = Field(
+        "-", exclude=True, description="Weights for DEMES_MIGRATION_METHOD 4"
     )
     INST_SET_LOAD_LEGACY: Switch = Field(
         0, exclude=True, description="1 reads INST_SET in the old format"
@@ -120,11 +125,12 @@ class Config(Settings):
     NEUTRAL_MIN: float = Field(0.0, description="Share of fitness that a neutral mutant may lose")
     NEUTRAL_MAX: float = Field(0.0, description="Share of fitness that a neutral mutant may gain")
 
-    BIRTH_METHOD: Annotated[Literal[0, 1, 2, 3, 4, 5, 7, 8, 11], FIXED] = Field(
+    BIRTH_METHOD: Annotated[Literal[0, 1, 2, 3, 4, 5, 6, 7, 8, 11], FIXED] = Field(
         0,
         description="Offspring replace: 0 a random neighbour, 1 the oldest neighbour, 2 the "
         "neighbour with most age over merit, 3 empty neighbours only, 4 anyone, 5 the eldest, "
-        "7 the faced cell, 8 the next cell, 11 a neighbour of where a random walk ends",
+        "6 anyone in the deme, 7 the faced cell, 8 the next cell, 11 a neighbour of where a "
+        "random walk ends",
     )
     DISPERSAL_RATE: Mean = Field(0.0, description="Mean steps of that walk")
     POPULATION_CAP: Count = Field(0, description="At this size a birth kills at random; 0 none")
@@ -192,6 +198,56 @@ class Config(Settings):
         0, description="1 seeks partners in the 3 x 3 cells of a torus, with no time limit"
     )
 
+    NUM_DEMES: Annotated[int, FIXED] = Field(
+        1, ge=-MAX_CELLS, le=MAX_CELLS, description="Equal bands of rows, each a world of its own"
+    )
+    MIGRATION_RATE: Probability = Field(0.0, description="Chance of birth anywhere in another deme")
+    DEMES_MIGRATION_RATE: Probability = Field(
+        0.0, description="Chance of birth in a deme that the next setting picks"
+    )
+    DEMES_MIGRATION_METHOD: Annotated[Literal[0, 1, 2, 3, 4], FIXED] = Field(
+        0, description="0 and 3 any other, 1 one of eight around, 2 the one before, 4 by matrix"
+    )
+    DEMES_NUM_X: Count = Field(0, description="Demes in a row of the torus of method 1")
+    DEMES_MAX_AGE: Count = Field(500, description="Updates, for ReplicateDemes deme-age")
+    DEMES_MAX_BIRTHS: Count = Field(100, description="Births, for ReplicateDemes birth-count")
+    DEMES_REPLICATE_BIRTHS: Count = Field(0, description="Births that replicate a deme at once")
+    DEMES_REPLICATE_ORGS: Count = Field(0, description="Organisms that replicate a deme at once")
+    DEMES_PREVENT_STERILE: Switch = Field(0, description="1 kills a deme without births instead")
+    DEMES_REPLICATION_ONLY_RESETS: Literal[0, 1, 2] = Field(
+        0, description="1 only resets a deme's counts instead, 2 its organisms too"
+    )
+    DEMES_PREFER_EMPTY: Switch = Field(0, description="1 replaces empty demes first")
+    DEMES_PARTITION_INTERVAL: Count = Field(
+        0, description="Demes replace only others in their block of this many; 0 any"
+    )
+    DEMES_REPLICATE_SIZE: int = Field(1, ge=1, le=MAX_CELLS, description="Founders of a deme")
+    DEMES_ORGANISM_SELECTION: Literal[0, 1, 6] = Field(
+        0, description="Founders: 0 random, 1 in the first cells, 6 different ones for each deme"
+    )
+    DEMES_ORGANISM_PLACEMENT: Literal[0, 1, 2, 3] = Field(
+        0, description="They go: 0 from the middle cell on, 1 to the centre, 2 anywhere, 3 first"
+    )
+    DEMES_ORGANISM_FACING: Literal[0, 1, 2] = Field(
+        0, description="They face: 0 as the cell did, 1 northwest, 2 any way"
+    )
+    DEMES_PROB_ORG_TRANSFER: Probability = Field(
+        0.0, description="Above 0, each organism's chance of leaving to found the new deme"
+    )
+    DEMES_SEED_METHOD: Switch = Field(0, description="1 keeps founders' genotypes and generations")
+    DEMES_DIVIDE_METHOD: Literal[0, 1, 2, 3] = Field(
+        0, description="The source then: 0 is founded anew, 1 returns to its founders, 2, 3 stays"
+    )
+    DEMES_MUT_ORGS_ON_REPLICATION: Switch = Field(
+        0, description="1 mutates those founders as germs are"
+    )
+    DEMES_USE_GERMLINE: Annotated[Literal[0, 1, 2], FIXED] = Field(
+        0, description="Founders come from a germline of: 0 none, 1 genomes, 2 genotypes"
+    )
+    GERMLINE_COPY_MUT: Probability = Field(0.0075, description="Substitutions per site of a germ")
+    GERMLINE_INS_MUT: Probability = Field(0.05, description="Chance of one insertion in a germ")
+    GERMLINE_DEL_MUT: Probability = Field(0.05, description="Chance of one deletion in a germ")
+
     AVE_TIME_SLICE: int = Field(30, ge=1, le=1_000_000, description="Cycles per organism an update")
     SLICING_METHOD: Annotated[Literal[0, 1, 2], FIXED] = Field(
         1, description="Cycles go: 0 equally to all, 1 by merit at random, 2 by merit exactly"
@@ -218,7 +274,46 @@ class Config(Settings):
             )
         if self.COPY_SLIP_PROB and self.SLIP_COPY_MODE:
             raise ValueError("SLIP_COPY_MODE 1 is not supported")
+        if fault := next(self._deme_faults(), None):
+            raise ValueError(fault)
         return self
+
+    def _deme_faults(self) -> Iterator[str]:
+        """Avida crashes or hangs on most of these."""
+        demes, founders = self.demes, self.DEMES_REPLICATE_SIZE
+        if self.WORLD_Y % demes:
+            yield f"NUM_DEMES {demes} must divide WORLD_Y, which is {self.WORLD_Y}"
+        if demes == 1:
+            rates = ("MIGRATION_RATE", "DEMES_MIGRATION_RATE")
+            yield from (f"{name} needs NUM_DEMES above 1" for name in rates if getattr(self, name))
+            return
+        if demes > MAX_MATRIX and (self.DEMES_MIGRATION_METHOD == 4 or self.SAME_LENGTH_SEX):
+            yield f"NUM_DEMES can be {MAX_MATRIX} at most, with a matrix or SAME_LENGTH_SEX"
+        in_grid = self.DEMES_MIGRATION_METHOD == 1 and self.DEMES_MIGRATION_RATE
+        if in_grid and (not self.DEMES_NUM_X or demes % self.DEMES_NUM_X):
+            yield "DEMES_MIGRATION_METHOD 1 needs a DEMES_NUM_X that divides NUM_DEMES"
+        if (span := self.DEMES_PARTITION_INTERVAL) and (span < 2 or demes % span):
+            yield "DEMES_PARTITION_INTERVAL must be at least 2, and divide NUM_DEMES"
+        if founders > self.deme_size:
+            yield f"DEMES_REPLICATE_SIZE is {founders}, but a deme has {self.deme_size} cells"
+        if (germline := self.DEMES_USE_GERMLINE) and germline - 1 != self.DEMES_SEED_METHOD:
+            yield f"DEMES_USE_GERMLINE {germline} needs DEMES_SEED_METHOD {germline - 1}"
+        if self.DEMES_ORGANISM_SELECTION == 6 and not self.DEMES_SEED_METHOD:
+            yield "DEMES_ORGANISM_SELECTION 6 needs DEMES_SEED_METHOD 1"
+        stays = self.DEMES_REPLICATION_ONLY_RESETS or (
+            self.DEMES_SEED_METHOD and (self.DEMES_USE_GERMLINE == 0) < self.DEMES_DIVIDE_METHOD
+        )
+        may_stay = stays or self.DEMES_PROB_ORG_TRANSFER or founders >= self.DEMES_REPLICATE_ORGS
+        if self.DEMES_REPLICATE_ORGS and may_stay:
+            yield "DEMES_REPLICATE_ORGS is supported only if replicating always shrinks a deme"
+
+    @property
+    def demes(self) -> int:
+        return max(self.NUM_DEMES, 1)
+
+    @property
+    def deme_size(self) -> int:
+        return self.cells // self.demes
 
     @property
     def cells(self) -> int:

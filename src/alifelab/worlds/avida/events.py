@@ -13,11 +13,21 @@ from alifelab.core.settings import Probability, Settings
 MAX_LINEAGE_LABEL = 2**30 - 1
 Label = Annotated[int, Field(ge=-MAX_LINEAGE_LABEL, le=MAX_LINEAGE_LABEL)]
 Trigger = Literal["immediate", "update", "generation", "births"]
+DemeWorkReport = Literal[
+    "per_deme_tasks", "per_deme_tasks_exe", "per_deme_reactions", "deme_tasks_exe",
+    "deme_reactions", "deme_average_tasks_exe",
+]  # fmt: skip
+DemeReport = Literal[
+    DemeWorkReport, "deme_average", "deme_replication", "germline", "deme_founders", "deme_all",
+    "deme_fitness", "deme_tasks", "deme_sizes", "deme_generations", "deme_org_tasks",
+    "deme_org_tasks_exe", "deme_org_reactions", "migration_counts",
+]  # fmt: skip
+DemeTrigger = Literal["all", "full_deme", "corners", "deme-age", "birth-count"]
 ReportName = Literal[
     "average", "variance", "error", "count", "time", "resource", "spatial_resources", "dominant",
     "stats", "tasks", "tasks_exe", "tasks_quality", "new_tasks", "reaction", "instruction",
     "phenotype", "task_grid", "fitness_grid", "genome_grid", "genotype_id_grid", "class_id_grid",
-    "max_resource_grid", "dominant_genotype", "totals",
+    "max_resource_grid", "dominant_genotype", "totals", DemeReport,
 ]  # fmt: skip
 
 
@@ -26,6 +36,7 @@ class Inject(Settings):
     sequence: str
     cell_start: int = Field(0, ge=0)
     cell_end: int | None = Field(None, description="Exclusive; None is the end of the world")
+    cell_step: int = Field(1, ge=1, lt=2**62)
     merit: float = Field(-1, description="If not above 0, the test CPU's")
     lineage_label: Label = 0
     neutral_metric: float = 0
@@ -115,6 +126,33 @@ class SerialTransfer(Settings):
     ignore_deads: bool = True
 
 
+class ReplicateDemes(Settings):
+    kind: Literal["replicate_demes"] = "replicate_demes"
+    trigger: DemeTrigger = "full_deme"
+    deme: int | None = Field(None, description="None is each in turn")
+
+
+class CompeteDemes(Settings):
+    kind: Literal["compete_demes"] = "compete_demes"
+    method: Literal[0, 1, 2, 4, 5, 6] = 1
+
+
+class CloneDemes(Settings):
+    kind: Literal["clone_demes"] = "clone_demes"
+    pair: tuple[int, int] | None = Field(None, description="From and to; None is each in place")
+
+
+class SetMigration(Settings):
+    kind: Literal["set_migration"] = "set_migration"
+    matrix: tuple[tuple[float, ...], ...]
+
+
+class AlterMigration(Settings):
+    kind: Literal["alter_migration"] = "alter_migration"
+    pair: tuple[int, int]
+    amount: float
+
+
 class PlugInAction(Settings):
     kind: Literal["plug_in"] = "plug_in"
     name: str
@@ -125,6 +163,7 @@ Action = (
     Inject | LoadPopulation | SavePopulation | Print | Exit
     | SetReactionValue | SetResource | ChangeEnvironment | SetConfig | SetMutProb | SetRandomSeed
     | KillProb | KillRectangle | SerialTransfer | PlugInAction
+    | ReplicateDemes | CompeteDemes | CloneDemes | SetMigration | AlterMigration
 )  # fmt: skip
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import PurePath
-from typing import Annotated, Self
+from typing import Annotated, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -13,11 +13,17 @@ from alifelab.worlds.avida.changes import Change, after
 from alifelab.worlds.avida.config import RATES
 from alifelab.worlds.avida.events import (
     Action,
+    AlterMigration,
+    CloneDemes,
+    CompeteDemes,
+    DemeReport,
+    DemeWorkReport,
     Event,
     Inject,
     LoadPopulation,
     PlugInAction,
     Print,
+    ReplicateDemes,
     ReportName,
     SavePopulation,
     SetMutProb,
@@ -39,16 +45,46 @@ class Experiment(Setup, WorldSettings):
         check_files((e.action for e in self.events if isinstance(e.action, Print)), self)
         return self
 
-    def _prints(self, report: ReportName) -> bool:
-        return any(isinstance(e.action, Print) and e.action.report == report for e in self.events)
+    def _prints(self, *reports: ReportName) -> bool:
+        return any(isinstance(e.action, Print) and e.action.report in reports for e in self.events)
+
+    @property
+    def has_sex_or_demes(self) -> bool:
+        return super().has_sex_or_demes or any(needs_demes(e.action) for e in self.events)
+
+    @property
+    def counts_deme_work(self) -> bool:
+        return self._prints(*get_args(DemeWorkReport))
 
     @property
     def counts_instructions(self) -> bool:
-        return self._prints("instruction")
+        return self._prints("instruction", "deme_all")
 
     @property
     def counts_new_tasks(self) -> bool:
         return self._prints("new_tasks")
+
+
+def needs_demes(action: Action) -> bool:
+    if isinstance(action, Print):
+        return action.report in get_args(DemeReport)
+    return isinstance(action, ReplicateDemes | CompeteDemes | CloneDemes)
+
+
+def _check_demes(action: Action, setup: Setup) -> None:
+    config, named = setup.config, []
+    if isinstance(action, ReplicateDemes):
+        named = [action.deme or 0]
+        if config.demes == 1 and not config.DEMES_REPLICATION_ONLY_RESETS:
+            raise AlifelabError("replicating a deme needs NUM_DEMES above 1")
+    elif isinstance(action, CloneDemes | AlterMigration):
+        named = list(action.pair or ())
+    for deme in named:
+        if not 0 <= deme < config.demes:
+            raise AlifelabError(f"there is no deme {deme}; they go from 0 to {config.demes - 1}")
+    counts_routes = isinstance(action, Print) and action.report == "migration_counts"
+    if (counts_routes or isinstance(action, AlterMigration)) and not setup.migration:
+        raise AlifelabError("this action needs DEMES_MIGRATION_METHOD 4")
 
 
 def check_action(action: Action, setup: Setup) -> None:
@@ -59,6 +95,8 @@ def check_action(action: Action, setup: Setup) -> None:
         if end <= action.cell_start:
             raise AlifelabError(f"there are no cells from {action.cell_start} to before {end}")
         _check_cells([action.cell_start, end - 1], setup)
+    elif isinstance(action, AlterMigration):
+        pass  # Whether the weight stays positive depends on the events before it.
     elif isinstance(action, Change):
         after(setup, action, range(len(setup.reactions)))
     elif isinstance(action, SetMutProb) and (unknown := set(action.rates) - set(RATES)):
@@ -71,6 +109,7 @@ def check_action(action: Action, setup: Setup) -> None:
         check_files([action], setup)
     elif isinstance(action, LoadPopulation) and action.content is not None:
         genotypes_to_load(action, action.content, setup)
+    _check_demes(action, setup)
 
 
 def genotypes_to_load(action: LoadPopulation, text: str, setup: Setup) -> Sequence[SavedGenotype]:

@@ -1,6 +1,8 @@
 """Everything that decides how organisms behave: settings, instructions and reactions."""
 
+import math
 import string
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -87,6 +89,25 @@ class InstructionSet(Settings):
         return sequence
 
 
+Matrix = tuple[tuple[float, ...], ...]
+
+
+def check_weights(row: Sequence[float], demes: int) -> None:
+    if len(row) != demes:
+        raise AlifelabError(
+            f"this row has {len(row)} weights, with commas between, for {demes} demes"
+        )
+    if min(row) < 0 or not 0 < sum(row) < math.inf:
+        raise AlifelabError("migration weights cannot be negative, and each row needs one above 0")
+
+
+def check_matrix(matrix: Matrix, demes: int) -> None:
+    if len(matrix) != demes:
+        raise AlifelabError(f"the migration matrix has {len(matrix)} rows, for {demes} demes")
+    for row in matrix:
+        check_weights(row, demes)
+
+
 class Setup(Settings):
     config: Config = Field(description="As in avida.cfg")
     instruction_set: Annotated[InstructionSet, FIXED] = Field(
@@ -98,6 +119,7 @@ class Setup(Settings):
     reactions: tuple[Reaction, ...] = Field(
         (), max_length=MAX_REACTIONS, description="The tasks that are rewarded"
     )
+    migration: Matrix = Field((), description="For each deme, the weight of each destination")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -124,6 +146,10 @@ class Setup(Settings):
             getattr(self.config, name) for name in RATES if "SLIP" in name
         ):
             self.instruction_set.symbol("nop-X")
+        if self.config.DEMES_MIGRATION_METHOD == 4:
+            check_matrix(self.migration, self.config.demes)
+        elif self.migration:
+            raise ValueError("a migration matrix needs DEMES_MIGRATION_METHOD 4")
         return self
 
     @property
@@ -138,6 +164,17 @@ class Setup(Settings):
         return any(
             how >= PAIRED and name in names for name, (_, how) in MATING_INSTRUCTIONS.items()
         )
+
+    @property
+    def has_sex_or_demes(self) -> bool:
+        """Whether it needs the larger of the engine's two kernels."""
+        config = self.config
+        return self.has_sex or config.demes > 1 or config.BIRTH_METHOD == 6 or bool(self.migration)
+
+    @property
+    def counts_deme_work(self) -> bool:
+        """Whether each deme counts its tasks, even in gestations that are cut short."""
+        return False
 
     @property
     def counts_instructions(self) -> bool:

@@ -10,7 +10,10 @@ from alifelab.core.output import OutputFolder
 from alifelab.worlds.avida.changes import Change, after
 from alifelab.worlds.avida.events import (
     Action,
+    AlterMigration,
     ChangeEnvironment,
+    CloneDemes,
+    CompeteDemes,
     Exit,
     Inject,
     KillProb,
@@ -18,9 +21,11 @@ from alifelab.worlds.avida.events import (
     LoadPopulation,
     PlugInAction,
     Print,
+    ReplicateDemes,
     SavePopulation,
     SerialTransfer,
     SetConfig,
+    SetMigration,
     SetMutProb,
     SetRandomSeed,
     SetReactionValue,
@@ -28,12 +33,14 @@ from alifelab.worlds.avida.events import (
     Timetable,
     Trigger,
 )
-from alifelab.worlds.avida.experiment import Experiment, genotypes_to_load
+from alifelab.worlds.avida.experiment import Experiment, genotypes_to_load, needs_demes
 from alifelab.worlds.avida.formats.spop import population_text
 from alifelab.worlds.avida.population import transfer
 from alifelab.worlds.avida.population.census import Roll
 from alifelab.worlds.avida.population.culling import victims
 from alifelab.worlds.avida.population.population import Census, Population
+from alifelab.worlds.avida.population.replication import perform_on_demes, replicate_due
+from alifelab.worlds.avida.reports.demes import start_again
 from alifelab.worlds.avida.reports.view import View
 from alifelab.worlds.avida.reports.writing import write_report
 
@@ -54,6 +61,7 @@ class Simulation:
         """It is blank until it is begun or restored. Without `data`, events write no files."""
         self.experiment, self.data = experiment, data
         self.population = Population(experiment, seed, shortcuts=shortcuts)
+        self.population.serve_demes = replicate_due
         self.clock = self.population.clock
         self.timetable = Timetable(experiment.events, self._reading)
         self.realign = False
@@ -112,6 +120,10 @@ class Simulation:
     def _reading(self, trigger: Trigger) -> float:
         return 0.0 if trigger == "immediate" else float(self.clock[_READINGS[trigger]])
 
+    def _roll(self) -> Roll:
+        state = self.population.state
+        return Roll(state, None if state.demes is None else self.population.ledger.past)
+
     def _run_events(self) -> None:
         if self.realign:
             self.timetable.realign()
@@ -120,12 +132,14 @@ class Simulation:
         for action in self.timetable.due():
             # Reports describe the update's end, even after an event has added organisms.
             census = census or self.population.census()
-            roll = roll or Roll(self.population.state)
+            roll = roll or self._roll()
             if not isinstance(action, Print | SavePopulation | Exit):
                 roll.freeze()
             self.perform(action, census, roll)
 
     def perform(self, action: Action, census: Census, roll: Roll | None = None) -> None:
+        if self.population.state.demes is None and needs_demes(action):
+            raise AlifelabError("this action needs a world with NUM_DEMES above 1")
         match action:
             case Inject():
                 transfer.inject(self.population, action)
@@ -134,6 +148,10 @@ class Simulation:
                 self._load(action)
             case SetReactionValue() | SetResource() | ChangeEnvironment() | SetConfig():
                 self._change(action)
+            case SetMigration() | AlterMigration():
+                self._change(action)
+            case ReplicateDemes() | CompeteDemes() | CloneDemes():
+                perform_on_demes(self.population, action)
             case SetMutProb():
                 cells = slice(action.cell_start, action.cell_end)
                 self.population.set_cell_rates(
@@ -149,7 +167,7 @@ class Simulation:
             case Exit():
                 self.ended = EXITED
             case Print() if self.data:
-                roll = roll or Roll(self.population.state)
+                roll = roll or self._roll()
                 view = View(self.population, census, roll, self.genotypes_before)
                 write_report(action, view, self.data, self.stamp)
             case Print(report="new_tasks"):  # The count starts again, printed or not.
@@ -160,6 +178,8 @@ class Simulation:
                 )
                 name = f"{action.name}-{self.update}.spop"
                 self.data.write(name, population_text(saved, self.stamp))
+        if isinstance(action, Print):
+            start_again(action.report, self.population)
 
     def _change(self, action: Change) -> None:
         population = self.population

@@ -34,6 +34,7 @@ RULES = np.dtype(
         ("shortest_genome", "i8"),
         ("longest_genome", "i8"),
         ("slip_filler", "i8"),
+        ("deme_size", "i8"),
         ("crossover_growth", "i8"),  # The most by which a recombinant outgrows both sources.
         ("tests_mutants", "?"),
         ("sterilizes_parents", "?"),
@@ -73,7 +74,7 @@ def compile_rules(setup: Setup, *, shortcuts: bool = True) -> Record:
     rules: Record = np.zeros(1, RULES)[0]
     for name in _NUMBERS:
         rules[name] = getattr(config, name)
-    rules["shortcuts"] = shortcuts
+    rules["shortcuts"], rules["deme_size"] = shortcuts, config.deme_size
     rules["shortest_genome"] = max(MIN_GENOME, config.MIN_GENOME_SIZE)
     rules["longest_genome"] = min(MAX_GENOME, config.MAX_GENOME_SIZE or MAX_GENOME)
     rules["crossover_growth"] = setup.has_sex * min(2 * config.MODULE_NUM + 2, MAX_GENOME)
@@ -85,7 +86,7 @@ def compile_rules(setup: Setup, *, shortcuts: bool = True) -> Record:
     rules["tests_mutants"] = bool(verdicts - chances_to_sterilize)
     rules["has_point_mutations"] = any(getattr(config, name) for name in RATES if "POINT" in name)
     rules["counts_instructions"] = setup.counts_instructions
-    rules["counts_new_tasks"] = setup.counts_new_tasks
+    rules["counts_new_tasks"] = setup.counts_new_tasks or setup.counts_deme_work
     set_rates(rules, np.array([[getattr(config, name) for name in RATES]]))
     _fill_instructions(rules, setup)
     fill_environment(rules, setup)

@@ -122,13 +122,15 @@ def run_trials(
     inputs: Sequence[int] = TEST_INPUTS, shortcuts: bool = True,
 ) -> Trials:  # fmt: skip
     """The seed matters only where the CPU itself draws, as for random inputs or prob_fail."""
-    letters, bounds = pack([setup.instruction_set.check(sequence) for sequence in sequences])
-    rules, bench, count = (
-        compile_rules(setup, shortcuts=shortcuts),
-        make_bench(setup, seed, inputs),
-        len(sequences),
-    )
-    trials = Trials(np.zeros(count, TRIAL), np.zeros((count, len(setup.tasks)), np.int32))
+    checked = [setup.instruction_set.check(sequence) for sequence in sequences]
+    rules = compile_rules(setup, shortcuts=shortcuts)
+    return try_on(make_bench(setup, seed, inputs), rules, checked, random_inputs)
+
+
+def try_on(bench: Bench, rules: Record, sequences: Sequence[str], random_inputs: bool) -> Trials:
+    """The sequences must have been checked."""
+    (letters, bounds), count = pack(sequences), len(sequences)
+    trials = Trials(np.zeros(count, TRIAL), np.zeros((count, rules["task_count"]), np.int32))
     done = 0
     while done < count:
         done = _try_genomes(trials, letters, bounds, done, bench, rules, random_inputs)

@@ -96,8 +96,6 @@ def _equals(name: str, text: str, value: float | str) -> bool:
 def _has_effect(name: str, values: Mapping[str, Line]) -> bool:
     if _equals(name, values[name].text, UNSUPPORTED[name]):
         return False
-    if name == "NUM_DEMES":  # Avida takes fewer than one as one.
-        return whole(values[name].text.removesuffix(","), name) > 1
     if name not in DEPENDS_ON:
         return True
     switch, off = DEPENDS_ON[name]

@@ -13,7 +13,11 @@ from alifelab.worlds.avida.avida_names import refusal
 from alifelab.worlds.avida.config import RATES
 from alifelab.worlds.avida.events import (
     Action,
+    AlterMigration,
     ChangeEnvironment,
+    CloneDemes,
+    CompeteDemes,
+    DemeTrigger,
     Event,
     Exit,
     Inject,
@@ -22,10 +26,12 @@ from alifelab.worlds.avida.events import (
     LoadPopulation,
     PlugInAction,
     Print,
+    ReplicateDemes,
     ReportName,
     SavePopulation,
     SerialTransfer,
     SetConfig,
+    SetMigration,
     SetMutProb,
     SetRandomSeed,
     SetReactionValue,
@@ -34,9 +40,10 @@ from alifelab.worlds.avida.events import (
 )
 from alifelab.worlds.avida.experiment import check_action
 from alifelab.worlds.avida.formats.lines import Folder, Line, blame, options, real, whole
+from alifelab.worlds.avida.formats.migration_file import read_matrix
 from alifelab.worlds.avida.formats.organism_file import check_set_name, read_organism
 from alifelab.worlds.avida.plug_ins import PLUG_IN_ACTIONS
-from alifelab.worlds.avida.reports.names import NAMES
+from alifelab.worlds.avida.reports.names import FIXED_NAMES, NAMES
 from alifelab.worlds.avida.setup import Setup
 
 _TRIGGERS: dict[str, Trigger] = {
@@ -142,6 +149,22 @@ class _ActionParser:
             "SerialTransfer": lambda words: SerialTransfer(
                 **_positional(words, size=whole, ignore_deads=whole)
             ),
+            "InjectDemes": partial(self._inject_demes, {}),
+            "InjectModuloDemes": partial(self._inject_demes, {"mod_num": whole}),
+            "ReplicateDemes": _replicate_demes,
+            "ReplicateDeme": lambda words: ReplicateDemes(
+                trigger="all", deme=_positional(words, deme=whole).get("deme", 0)
+            ),
+            "CompeteDemes": _compete_demes,
+            "ResetDemes": lambda words: CloneDemes(**_positional(words)),
+            "CopyDeme": _copy_deme,
+            "SetMigrationRate": lambda words: _set_config(["MIGRATION_RATE", *(words or ["0"])]),
+            "SetMigrationMatrix": lambda words: SetMigration(
+                matrix=read_matrix(self.folder, _first(words, "a file"), setup.config.demes),
+                **_positional(words[1:]),
+            ),
+            "AlterMigrationConnection": _alter_migration,
+            "PrintDemeStats": partial(self._print, "deme_all"),
             "Exit": lambda words: Exit(**_positional(words)),
             **{names.action: partial(self._print, report) for report, names in NAMES.items()},
         }
@@ -154,6 +177,13 @@ class _ActionParser:
         given = _positional(words[1:], cell=whole, **_INJECT_EXTRAS)
         cell = max(given.pop("cell", 0), 0)
         return Inject(sequence=self._organism(words), cell_start=cell, cell_end=cell + 1, **given)
+
+    def _inject_demes(self, leading: dict[str, Any], words: list[str]) -> Inject:
+        given = _positional(words[1:], **leading, **_INJECT_EXTRAS)
+        if (every := given.pop("mod_num", 1)) < 1:
+            raise AlifelabError("mod_num must be at least 1")
+        step = self.setup.config.deme_size * every
+        return Inject(sequence=self._organism(words), cell_step=step, **given)
 
     def _inject_range(self, sequence: str, words: list[str]) -> Inject:
         given = _positional(words, cell_start=whole, cell_end=whole, **_INJECT_EXTRAS)
@@ -193,6 +223,8 @@ class _ActionParser:
         return SavePopulation(name=given.get("filename", "detail"), with_ancestors=bool(historic))
 
     def _print(self, report: ReportName, words: list[str]) -> Print:
+        if report in FIXED_NAMES:
+            return Print(report=report, **_positional(words))
         file, rest = words[0] if words else None, words[1:]
         if file == "tasksq.dat" and report == "tasks":
             raise AlifelabError(
@@ -235,6 +267,32 @@ def _set_mut_prob(words: list[str]) -> SetMutProb:
     if start >= 0:
         given["cell_start"], given["cell_end"] = sorted([start, start + 1 if end < 0 else end])
     return SetMutProb(rates=(f"{kind}_PROB",), **given)
+
+
+def _replicate_demes(words: list[str]) -> ReplicateDemes:
+    given, supported = _positional(words, trigger=lambda word, _: word), get_args(DemeTrigger)
+    if words and words[0] not in supported:
+        raise AlifelabError(f"the trigger {words[0]} is not supported; {', '.join(supported)} are")
+    return ReplicateDemes(**given)
+
+
+def _compete_demes(words: list[str]) -> CompeteDemes:
+    given = _positional(words, method=whole)
+    if given.get("method") == 3:
+        raise AlifelabError("CompeteDemes 3, by mutation rate, is not supported")
+    return CompeteDemes(**given)
+
+
+def _copy_deme(words: list[str]) -> CloneDemes:
+    given = _positional(words, source=whole, target=whole)
+    return CloneDemes(pair=(given.get("source", 0), given.get("target", 1)))
+
+
+def _alter_migration(words: list[str]) -> AlterMigration:
+    given = _positional(words, source=whole, target=whole, amount=real)
+    if "amount" not in given:
+        raise AlifelabError("AlterMigrationConnection takes two demes and an amount")
+    return AlterMigration(pair=(given["source"], given["target"]), amount=given["amount"])
 
 
 def _plug_in(name: str, words: list[str]) -> Action:

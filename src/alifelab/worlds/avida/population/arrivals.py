@@ -51,6 +51,17 @@ ARRIVAL = np.dtype(
 )
 
 
+def tested_arrivals(cells: Array, trials: Array) -> Array:
+    """An injected organism starts with what its genome did on the test CPU."""
+    arrivals: Array = np.zeros(len(cells), ARRIVAL)
+    arrivals["cell"], arrivals["merit"] = cells, trials["merit"]
+    arrivals["executed_size"], arrivals["gestation_time"] = (
+        trials["exe_length"],
+        trials["gest_time"],
+    )
+    return arrivals
+
+
 @kernel
 def kill(state: State, cells: Array) -> None:
     for cell in cells:

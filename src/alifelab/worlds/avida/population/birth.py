@@ -17,6 +17,7 @@ from alifelab.worlds.avida.cpu.mutation import mutate_offspring, mutate_per_site
 from alifelab.worlds.avida.cpu.tape import copy_letters
 from alifelab.worlds.avida.environment.rewards import ON_DIVIDE
 from alifelab.worlds.avida.population.chamber import pair_up
+from alifelab.worlds.avida.population.demes import reweigh
 from alifelab.worlds.avida.population.feeding import feed
 from alifelab.worlds.avida.population.genebank import (
     classify_offspring,
@@ -24,12 +25,20 @@ from alifelab.worlds.avida.population.genebank import (
     record_gestation,
     remove_organism,
 )
-from alifelab.worlds.avida.population.life import count_new_tasks, die, move_in, prefetch_cell
+from alifelab.worlds.avida.population.life import count_gestation, die, move_in, prefetch_cell
+from alifelab.worlds.avida.population.migration import UNDECIDED, choose_by_deme
 from alifelab.worlds.avida.population.placement import choose_cell, face_parent
 from alifelab.worlds.avida.population.replay import settle
 from alifelab.worlds.avida.population.schedule import set_merit
 from alifelab.worlds.avida.population.screening import parent_turns_sterile, screen_mutant
-from alifelab.worlds.avida.population.state import AHEAD, LAST_GESTATION, NONE, Chamber, State
+from alifelab.worlds.avida.population.state import (
+    AHEAD,
+    LAST_GESTATION,
+    NONE,
+    Chamber,
+    Demes,
+    State,
+)
 
 CALLED_OFF, STERILIZED = 0, -1
 RATES_FROM_PARENT = 2
@@ -83,10 +92,11 @@ def _complete_gestation(state: State, cell: int) -> None:
     if rules.reacts_on_divide:
         feed(state, cell, widen(ON_DIVIDE))
     merit, parent.gestation_time, parent.fitness = score_gestation(cpu, rules)
+    reweigh(state.demes, state, cell, merit, widen(0))
     set_merit(clock, rules, parent, merit)
     genotype = state.genebank.genotypes[parent.genotype]
     record_gestation(genotype, parent, cpu.copied_size, base_merit(cpu, rules) * cpu.bonus)
-    count_new_tasks(state, cell)
+    count_gestation(state, state.demes, cell)
     for column in range(counts.shape[1]):
         counts[LAST_GESTATION, column] = counts[AHEAD, column]
     parent.born, parent.has_divided = clock.tick, 1
@@ -127,10 +137,15 @@ def _enforce_caps(state: State, parent: int) -> None:
 
 
 @inline
-def _find_place(state: State, cell: int) -> int:
+def _find_place(state: State, demes: Demes | None, cell: int) -> tuple[int, bool]:
+    """Return an offspring's cell or NONE, and whether it migrates."""
     if state.rules.POPULATION_CAP or state.rules.POP_CAP_ELDEST:
         _enforce_caps(state, cell)
-    return choose_cell(state, cell)
+    if demes is not None:
+        target, migrates = choose_by_deme(state, cell)
+        if target != UNDECIDED:
+            return target, migrates
+    return choose_cell(state, cell), False
 
 
 @inline
@@ -166,12 +181,12 @@ def _bear_twins(state: State, cell: int, size: int, legacy: Legacy) -> bool:
     """As in Avida, both choose their cells before either moves in, so one may replace the other."""
     twins, survives = state.chamber.twins[: pair_up(state, cell, size, legacy[0])], True
     for twin in twins:
-        twin.cell = _find_place(state, cell)
+        twin.cell, twin.migrates = _find_place(state, state.demes, cell)
         survives &= twin.cell != cell
     for twin in twins:
         _fetch_genome(state, twin.genotype)
         _install(state, cell, twin.cell, twin.genotype, twin.merit, legacy)
-        if survives:
+        if survives and not twin.migrates:
             face_parent(state.rules, state.organisms, twin.cell, cell)
     return survives
 
@@ -194,7 +209,9 @@ def give_birth(state: State, chamber: Chamber | None, cell: int, size: int) -> b
         if cpu.mating >= PAIRED:
             return _bear_twins(state, cell, size, (generation, parent.copied_true != 0, *rest))
     genotype = classify_offspring(clock, rules, bank, mother, widen(NONE), genome, size, generation)
-    target, bred_true = _find_place(state, cell), genotype == mother and not reverted
+    target, migrates = _find_place(state, state.demes, cell)
+    bred_true = genotype == mother and not reverted
     _install(state, cell, target, genotype, parent.merit, (generation, bred_true, *rest))
-    face_parent(rules, state.organisms, target, cell)
+    if not migrates:
+        face_parent(rules, state.organisms, target, cell)
     return target != cell

@@ -1,8 +1,11 @@
 """Looking at a population. Nothing here changes it."""
 
+from typing import Any
+
 import numpy as np
 
 from alifelab.core.kernels import Array, Record, kernel
+from alifelab.worlds.avida.population.demes import catch_up
 from alifelab.worlds.avida.population.replay import progress
 from alifelab.worlds.avida.population.state import ANCHOR, LAST_GESTATION, NONE, State
 
@@ -21,7 +24,9 @@ TOTALS = np.dtype(
 class Roll:
     """The living organisms, one by one. It follows the population until it is frozen."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, past: Array = None) -> None:
+        """`past` is the demes' PAST, if they are to be looked at."""
+        self._state, self._past = state, past
         self._organisms, self._counts = state.organisms, state.counts[:, LAST_GESTATION]
         self._sizes = {
             name: state.cpus[name][:, ANCHOR] for name in ("copied_size", "executed_size")
@@ -33,7 +38,17 @@ class Roll:
             # As bytes, since NumPy would copy the records a field at a time.
             self._organisms = self._organisms.view(np.uint8).copy().view(self._organisms.dtype)
             self._sizes = {name: sizes.copy() for name, sizes in self._sizes.items()}
-            self._counts, self._frozen = self._counts.copy(), True
+            self._counts = self._counts.copy()
+            self._demes = None if self._past is None else self.demes()
+            self._frozen = True
+
+    def demes(self) -> Any:
+        """Return copies of the demes' records, brought up to date, and of their past."""
+        if self._frozen:
+            return self._demes
+        records, clock = self._state.demes.records.copy(), self._state.clock
+        catch_up(records, int(clock["tick"]), float(clock["now"]))
+        return records, self._past.copy()
 
     def _of_living(self, values: Array) -> Array:
         return values[self._organisms["genotype"] != NONE]

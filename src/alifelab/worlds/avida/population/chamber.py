@@ -29,16 +29,22 @@ _LENGTHS = MAX_GENOME + 1
 
 
 def empty_chamber(setup: Setup) -> Chamber:
-    """There is a berth for each cell, for each length of genome, or for all."""
+    """There is a berth for each cell, or for each deme, or for each length of genome in each."""
     config = setup.config
     is_local = config.BIRTH_METHOD <= EMPTY_NEIGHBOUR or config.BIRTH_METHOD == FACED_CELL
     by_length = config.SAME_LENGTH_SEX and not is_local
     around = np.zeros((0, len(COMPASS)), np.int32)
-    if config.LEGACY_GRID_LOCAL_SELECTION and not by_length:
-        around = neighbour_table(config.model_copy(update={"WORLD_GEOMETRY": TORUS}))
+    if config.LEGACY_GRID_LOCAL_SELECTION and (is_local or (config.demes == 1 and not by_length)):
+        around = neighbour_table(
+            config.model_copy(update={"WORLD_GEOMETRY": TORUS, "NUM_DEMES": 1})
+        )
+        around[
+            around // config.deme_size != np.arange(config.cells)[:, None] // config.deme_size
+        ] = NONE
     elif is_local and config.WORLD_GEOMETRY != CLIQUE:
         around = neighbour_table(config)
-    berths = np.zeros(len(around) or (_LENGTHS if by_length else 1), BERTH)
+    count = len(around) or config.demes * (_LENGTHS if by_length else 1)
+    berths = np.zeros(count * setup.has_sex, BERTH)
     berths["genome"] = NONE
     return Chamber(
         berths=berths,
@@ -64,7 +70,8 @@ def _choose_berth(state: State, cell: int, size: int) -> int:
     """Return one where a partner waits, or else the offspring's own."""
     chamber = state.chamber
     if not len(chamber.around):
-        return size if len(chamber.berths) > 1 else 0
+        deme = cell // state.rules.deme_size
+        return deme * _LENGTHS + size if len(chamber.berths) > len(state.demes.records) else deme
     chosen, partners = cell, 0
     for direction in range(len(COMPASS) + 1):
         berth = widen(chamber.around[cell, direction]) if direction < len(COMPASS) else cell

@@ -14,6 +14,7 @@ from alifelab.worlds.avida.cpu.lifecycle import call_off_divide
 from alifelab.worlds.avida.environment.resources import flow
 from alifelab.worlds.avida.environment.rewards import ON_OUTPUT
 from alifelab.worlds.avida.population.birth import STERILIZED, conceive, give_birth
+from alifelab.worlds.avida.population.demes import any_due, rebase_demes
 from alifelab.worlds.avida.population.feeding import feed
 from alifelab.worlds.avida.population.genebank import has_room
 from alifelab.worlds.avida.population.hazards import strike
@@ -29,7 +30,7 @@ from alifelab.worlds.avida.population.schedule import (
 from alifelab.worlds.avida.population.state import AHEAD, ANCHOR, NONE, REPLICATION_WINDOW, State
 
 # Why `advance` returned.
-ARRIVED, PAUSED, NEEDS_TAPE, NEEDS_GENEBANK = range(4)
+ARRIVED, PAUSED, NEEDS_TAPE, NEEDS_GENEBANK, DEMES_DUE = range(5)
 
 CYCLES_PER_CALL = 10_000_000  # Some tens of milliseconds.
 _CYCLES_PER_EVENT = 50
@@ -111,7 +112,9 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
     work = 0
     while work < CYCLES_PER_CALL and not state.rules.plug_in_failed:
         if losing_precision(clock, len(state.organisms)):
+            old_now = clock.now
             rebase(state)
+            rebase_demes(state.demes, state, old_now)
         if clock.waiting:
             cell = widen(state.waiting[clock.waiting - 1])
             if state.organisms[cell].genotype != NONE:
@@ -135,6 +138,8 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
             if len(state.resources.amounts) and clock.update > 0:
                 flow(state.resources, state.rules.WORLD_X, state.rules.WORLD_Y)
                 work += state.resources.amounts.size
+        if any_due(state.demes):
+            return DEMES_DUE
 
         cell = first_due(agenda)
         organism = state.organisms[cell]

@@ -7,11 +7,12 @@ from alifelab.core.machine import CACHE_LINE, prefetch
 from alifelab.core.streams import random_bits
 from alifelab.worlds.avida.cpu.lifecycle import draw_inputs, start_cpu
 from alifelab.worlds.avida.cpu.tape import copy_sites
+from alifelab.worlds.avida.population.demes import reweigh
 from alifelab.worlds.avida.population.genebank import remove_organism
 from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL, push_youngest
 from alifelab.worlds.avida.population.replay import await_stretch
 from alifelab.worlds.avida.population.schedule import set_due, set_merit
-from alifelab.worlds.avida.population.state import AHEAD, LAST_GESTATION, NONE, State
+from alifelab.worlds.avida.population.state import AHEAD, LAST_GESTATION, NONE, Demes, State
 
 
 @inline
@@ -37,19 +38,25 @@ def prefetch_genotype(state: State, cell: int) -> None:
 
 
 @inline
-def count_new_tasks(state: State, cell: int) -> None:
+def count_gestation(state: State, demes: Demes | None, cell: int) -> None:
     """Add up a gestation that is over. The organism must have been settled."""
     if state.rules.counts_new_tasks:
         for task in range(len(state.new_tasks)):
             if not state.counts[cell, LAST_GESTATION, task]:
                 state.new_tasks[task] += state.counts[cell, AHEAD, task]
+        if demes is not None:
+            for column in range(demes.work.shape[1]):
+                demes.work[cell // state.rules.deme_size, column] += state.counts[
+                    cell, AHEAD, column
+                ]
 
 
 @inline
 def _remove(state: State, organism: Record, cell: int) -> None:
     clock = state.clock
-    count_new_tasks(state, cell)
+    count_gestation(state, state.demes, cell)
     remove_organism(clock, state.rules, state.genebank, widen(organism.genotype))
+    reweigh(state.demes, state, cell, 0.0, widen(-1))
     set_merit(clock, state.rules, organism, 0.0)
     clock.total_generation -= organism.generation
     clock.deaths += 1
@@ -89,6 +96,7 @@ def move_in(
         push_youngest(clock, state.eldest, organism, cell)
     organism.genotype, organism.generation, organism.born = genotype, generation, clock.tick
     organism.bred_true, organism.has_divided = bred_true, 0
+    reweigh(state.demes, state, cell, merit, widen(1))
     set_merit(clock, rules, organism, merit)
     clock.total_generation += generation
     clock.births += 1

@@ -10,19 +10,21 @@ from alifelab.worlds.avida.config import Config
 from alifelab.worlds.avida.population.state import NONE, State
 
 ANY_NEIGHBOUR, OLDEST_NEIGHBOUR, AGE_OVER_MERIT, EMPTY_NEIGHBOUR, ANYWHERE, OLDEST_OF_ALL = range(6)
-FACED_CELL, NEXT_CELL, DISPERSAL = 7, 8, 11
+ANYWHERE_IN_DEME, FACED_CELL, NEXT_CELL, DISPERSAL = 6, 7, 8, 11
 BOUNDED, TORUS, CLIQUE, HEXAGONAL = range(1, 5)
 # A cell first faces west, and turns anticlockwise.
 COMPASS = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
 
 
 def neighbour_table(config: Config) -> Array:
-    cells = np.arange(config.cells, dtype=np.int32).reshape(config.WORLD_Y, config.WORLD_X)
+    cells = np.arange(config.cells, dtype=np.int32).reshape(config.demes, -1, config.WORLD_X)
+    _, height, width = cells.shape
+    margins = (0, 0), (1, 1), (1, 1)
     if config.WORLD_GEOMETRY != TORUS:
-        padded = np.pad(cells, 1, constant_values=NONE)
+        padded = np.pad(cells, margins, constant_values=NONE)
     else:
-        padded = np.pad(cells, 1, mode="wrap")
-    around = [padded[1 + dy :, 1 + dx :][: config.WORLD_Y, : config.WORLD_X] for dx, dy in COMPASS]
+        padded = np.pad(cells, margins, mode="wrap")
+    around = [padded[:, 1 + dy :, 1 + dx :][:, :height, :width] for dx, dy in COMPASS]
     table = np.stack(around, axis=-1).reshape(config.cells, len(COMPASS))
     if config.WORLD_GEOMETRY == HEXAGONAL:
         table[:, [COMPASS.index((-1, 1)), COMPASS.index((1, -1))]] = NONE
@@ -32,7 +34,8 @@ def neighbour_table(config: Config) -> Array:
 def first_facings(config: Config, neighbours: Array) -> Array:
     cells = np.arange(config.cells)
     if config.WORLD_GEOMETRY == CLIQUE:
-        return np.maximum(config.cells - 1 - (cells == config.cells - 1), 0)
+        size, places = config.deme_size, cells % config.deme_size
+        return cells - places + np.maximum(size - 1 - (places == size - 1), 0)
     first = neighbours[cells, (neighbours != NONE).argmax(axis=1)]
     return np.where(first == NONE, cells, first)
 
@@ -77,19 +80,21 @@ def _choose_around(state: State, centre: int, centre_too: bool) -> int:
 
 
 @inline
-def _any_other(clock: Record, cells: int, cell: int) -> int:
+def any_other(clock: Record, cells: int, cell: int) -> int:
     return (cell + 1 + below(clock, cells - 1)) % cells
 
 
 @subroutine
 def _choose_in_clique(state: State, centre: int, centre_too: bool) -> int:
-    clock, rules, cells = state.clock, state.rules, len(state.organisms)
-    if rules.PREFER_EMPTY and clock.living < cells:
+    """Where there are several demes, their empty cells have been tried already."""
+    clock, rules, cells = state.clock, state.rules, state.rules.deme_size
+    if rules.PREFER_EMPTY and clock.living < cells == len(state.organisms):
         return widen(state.vacancies[below(clock, cells - clock.living)])
+    first = centre - centre % cells
     if _at_random(rules):
-        return below(clock, cells) if centre_too else _any_other(clock, cells, centre)
+        return first + (below(clock, cells) if centre_too else any_other(clock, cells, centre))
     strongest, chosen, count = 0.0, NONE, 0
-    for cell in range(cells * (rules.BIRTH_METHOD != EMPTY_NEIGHBOUR)):
+    for cell in range(first, first + cells * (rules.BIRTH_METHOD != EMPTY_NEIGHBOUR)):
         claim = _claim(clock, rules, state.organisms[cell])
         if claim >= strongest and (centre_too or cell != centre):
             strongest, count = claim, 1 if claim > strongest else count + 1
@@ -99,12 +104,14 @@ def _choose_in_clique(state: State, centre: int, centre_too: bool) -> int:
 
 @inline
 def _choose_nearby(state: State, parent: int) -> int:
-    clock, rules, cells = state.clock, state.rules, len(state.organisms)
+    clock, rules, cells = state.clock, state.rules, state.rules.deme_size
     if cells == 1 or (rules.BIRTH_METHOD == EMPTY_NEIGHBOUR and not rules.PREFER_EMPTY):
         return parent
     centre, hops = parent, poisson(clock, rules.DISPERSAL_RATE * (rules.BIRTH_METHOD == DISPERSAL))
     for _ in range(hops):
-        hop = _any_other(clock, cells, centre) if rules.WORLD_GEOMETRY == CLIQUE else NONE
+        hop = NONE
+        if rules.WORLD_GEOMETRY == CLIQUE:
+            hop = centre - centre % cells + any_other(clock, cells, centre)
         while hop == NONE:
             hop = widen(state.neighbours[centre, below(clock, len(COMPASS))])
         centre = hop
@@ -123,7 +130,7 @@ def _choose_anywhere(state: State, parent: int) -> int:
         return widen(state.vacancies[below(clock, cells - clock.living)])
     if state.rules.PREFER_EMPTY or state.rules.ALLOW_PARENT:
         return below(clock, cells)
-    return _any_other(clock, cells, parent)
+    return any_other(clock, cells, parent)
 
 
 @inline

@@ -1,7 +1,7 @@
 """A population, as Python sees it: it owns the arrays, and grows them when a kernel asks."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +13,15 @@ from alifelab.core.streams import first_state
 from alifelab.worlds.avida.config import RATES
 from alifelab.worlds.avida.cpu.layout import CPU, MAX_GENOME, MAX_MEMORY, MAX_RATE_SETS
 from alifelab.worlds.avida.cpu.rules import compile_rules, count_columns, set_rates
-from alifelab.worlds.avida.cpu.trial import check_plug_ins, make_bench, pack
+from alifelab.worlds.avida.cpu.trial import check_plug_ins, make_bench, pack, try_on
 from alifelab.worlds.avida.environment.resources import MOMENTS, lay_out, totals
 from alifelab.worlds.avida.population import engine
 from alifelab.worlds.avida.population.arrivals import admit, kill
 from alifelab.worlds.avida.population.census import TOTALS, add_up, find_progress
 from alifelab.worlds.avida.population.chamber import empty_chamber
+from alifelab.worlds.avida.population.demes import empty_demes, routes_of
 from alifelab.worlds.avida.population.genebank import LITTER
+from alifelab.worlds.avida.population.ledger import Ledger
 from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL, first_facings, neighbour_table
 from alifelab.worlds.avida.population.replay import replay, restart_stretches
 from alifelab.worlds.avida.population.state import (
@@ -95,7 +97,8 @@ def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
         dice=np.zeros(1, [("rng", "u8")])[0],
         resources=lay_out(setup, tick=0),
         bench=make_bench(setup),
-        chamber=empty_chamber(setup) if setup.has_sex else None,
+        chamber=empty_chamber(setup) if setup.has_sex_or_demes else None,
+        demes=empty_demes(setup) if setup.has_sex_or_demes else None,
         genebank=Genebank(
             genotypes=np.zeros(0, GENOTYPE),
             genomes=np.zeros(0, np.uint8),
@@ -110,6 +113,9 @@ class Population:
         self.setup = setup
         self.state = _empty_state(setup, seed, shortcuts)
         self.clock = self.state.clock
+        self.serve_demes: Callable[[Population], None]  # Replicates those that are due.
+        if setup.has_sex_or_demes:
+            self.ledger = Ledger(setup)
         self.use_rates(np.array([[getattr(setup.config, name) for name in RATES]]))
 
     def advance(
@@ -124,9 +130,20 @@ class Population:
                 self.reserve_tape(self.state.tapes.shape[2] + 1)
             elif reason == engine.NEEDS_GENEBANK:
                 self.reserve_genotypes(LITTER, LITTER * MAX_GENOME)
+            elif reason == engine.DEMES_DUE:
+                self.serve_demes(self)
 
     def admit(self, sequences: Sequence[str], founders: Array, arrivals: Array) -> None:
         """Add organisms (ARRIVAL) of the given genotypes (FOUNDER, with one sequence each)."""
+        self.place(sequences, founders, arrivals)
+        self.advance(0)
+
+    def kill(self, cells: Array) -> None:
+        self.remove(cells)
+        self.advance(0)
+
+    def place(self, sequences: Sequence[str], founders: Array, arrivals: Array) -> None:
+        """This and `remove` work within an update too. Newcomers wait for the next `advance`."""
         letters, bounds = pack(sequences)
         longest = int(np.diff(bounds)[arrivals["founder"]].max(initial=0))
         # Room to allocate as well, since growing the tapes later means copying them.
@@ -137,16 +154,25 @@ class Population:
             self.reserve_eldest(len(arrivals))
         self._before_removing(arrivals["cell"])
         admit(self.state, founders, letters, bounds, arrivals)
-        self.advance(0)
 
-    def kill(self, cells: Array) -> None:
-        self._before_removing(cells)
-        kill(self.state, cells)
-        self.advance(0)
+    def remove(self, cells: Array) -> None:
+        if len(cells):
+            self._before_removing(cells)
+            kill(self.state, cells)
 
     def _before_removing(self, cells: Array) -> None:
-        if self.setup.counts_new_tasks:
-            self._wind_back(cells[self.state.organisms["genotype"][cells] != NONE])
+        if self.state.rules["counts_new_tasks"]:
+            self._wind_back(self.started(cells))
+
+    def started(self, cells: Array) -> Array:
+        """Return those of the cells whose organisms are running a stretch."""
+        organisms = self.state.organisms
+        return cells[(organisms["genotype"][cells] != NONE) & (organisms["waiting"][cells] == 0)]
+
+    def try_out(self, sequences: Sequence[str], dice: np.random.Generator) -> Array:
+        """Return TRIAL[sequences], sooner than `run_trials` would."""
+        self.state.bench.cpu["rng"] = dice.bit_generator.random_raw()
+        return try_on(self.state.bench, self.state.rules, sequences, random_inputs=False).results
 
     def census(self) -> Census:
         totals: Record = np.zeros(1, TOTALS)[0]
@@ -228,6 +254,8 @@ class Population:
                 self.resource_totals(),
                 tick * MOMENTS,
             )
+        if setup.migration != old.migration:
+            self.state.demes.routes[:] = routes_of(setup)
         self.setup = setup
         self.state = self.state._replace(rules=compile_rules(setup), resources=resources)
         rates = self.rates.copy()

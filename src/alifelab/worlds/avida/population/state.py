@@ -43,12 +43,13 @@ ORGANISM = np.dtype(
         ("has_divided", "u1"),
         ("bred_true", "u1"),
         ("copied_true", "u1"),  # At its last divide, in a world with sex or demes.
+        ("cloned", "u1"),  # Likewise: it has a parent's record, but was not born by a divide.
         ("cell_rates", "u1"),  # The set of mutation rates that the cell gives.
     ],
     align=True,
 )
 
-DIVIDED_HERE, INJECTED, DUPLICATED = range(3)  # A genotype's source.
+DIVIDED_HERE, INJECTED, DUPLICATED, SEEDED, FROM_GERM = range(5)  # A genotype's source.
 
 GENOTYPE = np.dtype(
     [
@@ -144,7 +145,9 @@ BERTH = np.dtype(
     ],
     align=True,
 )
-TWIN = np.dtype([("size", "i8"), ("merit", "f8"), ("genotype", "i8"), ("cell", "i8")])
+TWIN = np.dtype(
+    [("size", "i8"), ("merit", "f8"), ("genotype", "i8"), ("cell", "i8"), ("migrates", "i8")]
+)
 
 
 class Chamber(NamedTuple):
@@ -155,6 +158,38 @@ class Chamber(NamedTuple):
     twins: Array  # TWIN[2]
     genomes: Array  # uint8[4, bytes]: the twins', and two spare
     modules: Array  # int32[MODULE_NUM]
+
+
+DEME = np.dtype(
+    [
+        ("living", "i8"),
+        ("rate", "f8"),  # Its organisms' rates, summed, and likewise their rates over their merits.
+        ("pace", "f8"),
+        ("due", "?"),  # To replicate at once.
+        # In its present life, up to `tick` and `moment`.
+        ("tick", "i8"),
+        ("moment", "f8"),
+        ("births", "i8"),
+        ("age", "i8"),  # Updates that it ended occupied.
+        ("cycles", "f8"),
+        ("time", "f8"),  # Each cycle, over the organism's merit and the deme's organisms.
+        # As its last life ended, and summed over every update that it ended occupied.
+        ("last_births", "i8"),
+        ("last_living", "i8"),
+        ("updates_lived", "i8"),
+        ("last_births_sum", "f8"),
+        ("last_living_sum", "f8"),
+    ],
+    align=True,
+)
+
+
+class Demes(NamedTuple):
+    records: Array  # DEME[demes]
+    any_due: Array  # bool[1]
+    work: Array  # int64[demes, tasks + reactions]: in this life's finished gestations, if counted
+    routes: Array  # float64[demes or 0, demes or 0]: running sums along the migration matrix's rows
+    migrations: Array  # int64, likewise: since they were last printed
 
 
 class Genebank(NamedTuple):
@@ -186,4 +221,5 @@ class State(NamedTuple):
     bench: Bench
     # None in a world that has no use for them. Numba then drops the code behind `is not None`,
     # provided that the part is an argument of the function that asks.
-    chamber: Any  # Chamber
+    chamber: Any  # Chamber. These two come together, so that one kernel serves both.
+    demes: Any  # Demes

@@ -16,7 +16,9 @@ from alifelab.core.machine import WORD
 from alifelab.core.streams import NEVER
 from alifelab.worlds.avida.config import MAX_MEAN, RATES
 from alifelab.worlds.avida.cpu.layout import (
+    ALONE,
     CPU,
+    CROSSING,
     INPUTS,
     MAX_GENOME,
     MAX_LABEL,
@@ -38,7 +40,8 @@ from alifelab.worlds.avida.population.state import (
     ANCHOR,
     BERTH,
     CLOCK,
-    DUPLICATED,
+    DEME,
+    FROM_GERM,
     GENOTYPE,
     NONE,
     ORGANISM,
@@ -53,7 +56,8 @@ _DERIVED_IN_CLOCK = (
 _DERIVED_IN_ORGANISM = ("vacancy", "outcome", "waiting")
 _DERIVED_IN_GENOTYPE = ("hash", "address", "next", "living", "children")
 # Only a world with sex or demes stores these.
-_FOR_ECOLOGY = ("copied_true", "mate", "held", "mating")
+_FOR_ECOLOGY = ("copied_true", "cloned", "mate", "held", "mating")
+_DEME_TABLES = ("any_due", "work", "migrations")
 _FINITE, _COUNT = (0, sys.float_info.max), (0, 4 * NEVER)
 
 
@@ -108,7 +112,17 @@ def store(population: Population) -> dict[str, Array]:
         "vacancies": state.vacancies[: len(organisms) - len(cells)],
         "eldest": state.eldest[queue % max(len(state.eldest), 1)],
     }
-    return arrays if state.chamber is None else arrays | _store_chamber(population, new_slots)
+    if state.chamber is None:
+        return arrays
+    return arrays | _store_chamber(population, new_slots) | _store_demes(population, new_slots)
+
+
+def _store_demes(population: Population, new_slots: Array) -> dict[str, Array]:
+    demes = population.state.demes
+    return population.ledger.store(new_slots) | {
+        "demes": _without(demes.records, ["living"]),
+        **{f"demes_{name}": getattr(demes, name) for name in _DEME_TABLES},
+    }
 
 
 def _store_chamber(population: Population, new_slots: Array) -> dict[str, Array]:
@@ -137,6 +151,7 @@ def restore(population: Population, saved: Saved) -> None:
     _restore_cells(population, saved)
     _restore_cpus(population, saved)
     if population.state.chamber is not None:
+        _restore_demes(population, saved)
         _restore_chamber(population, saved)
     _index(population.state)
 
@@ -159,7 +174,7 @@ def _restore_genotypes(population: Population, saved: Saved) -> None:
     limits = {
         "length": (1, MAX_GENOME),
         "id": (1, population.clock["next_id"] - 1),
-        "source": (0, DUPLICATED),
+        "source": (0, FROM_GERM),
         "held": (0, 2**30),
     }
     unused = _unused(population)
@@ -204,6 +219,17 @@ def _restore_chamber(population: Population, saved: Saved) -> None:
     _append_slots(population, slots, saved, "waiting_genomes")
     growth = population.state.rules["crossover_growth"]
     population.reserve_tape(int(slots["length"].max(initial=0) + growth) + 2 * WORD)
+
+
+def _restore_demes(population: Population, saved: Saved) -> None:
+    demes, occupied = population.state.demes, population.state.organisms["genotype"] != NONE
+    count, limits = len(demes.records), dict.fromkeys(("births", "age", "tick"), _COUNT)
+    demes.records[:] = saved.take_records("demes", DEME, count, limits, ["living"])
+    demes.records["living"] = occupied.reshape(count, -1).sum(axis=1)
+    for name in _DEME_TABLES:
+        table = getattr(demes, name)
+        table[:] = saved.take(f"demes_{name}", table.dtype, table.shape)
+    population.ledger.restore(saved, population.setup, population.genotypes)
 
 
 def _restore_cells(population: Population, saved: Saved) -> None:
@@ -260,6 +286,7 @@ def _restore_cpus(population: Population, saved: Saved) -> None:
         "active_stack": (0, 1),
         "next_input": (0, INPUTS - 1),
         "rates": (0, len(population.rates) - 1),
+        "mating": (0, CROSSING if population.setup.has_sex else ALONE),
         "cycles_paid": (0, 2**30),
         "inputs_read": (0, INPUTS),
         **dict.fromkeys(("true_copies_left", "gestation_start", "lifespan"), _COUNT),

@@ -10,23 +10,28 @@ from alifelab.core.kernels import Array
 from alifelab.worlds.avida.cpu.trial import run_trials
 from alifelab.worlds.avida.events import Inject, LoadPopulation
 from alifelab.worlds.avida.formats.spop import SavedGenotype
-from alifelab.worlds.avida.population.arrivals import ARRIVAL, FOUNDER
+from alifelab.worlds.avida.population.arrivals import ARRIVAL, FOUNDER, tested_arrivals
+from alifelab.worlds.avida.population.holding import begin_germlines
+from alifelab.worlds.avida.population.ledger import Founder
 from alifelab.worlds.avida.population.population import Population
-from alifelab.worlds.avida.population.state import DUPLICATED, INJECTED, NONE
+from alifelab.worlds.avida.population.state import DUPLICATED, FROM_GERM, INJECTED, NONE
 
-_SOURCES = np.array(["div:int", "div:ext", "dup:ext"])
+_SOURCES = np.array(["div:int", "div:ext", "dup:ext", "dup:int", "dup:int"])
 
 
 def inject(population: Population, action: Inject) -> None:
     trial = run_trials(population.setup, [action.sequence], seed=population.fresh_seed()).results[0]
-    cells = np.arange(action.cell_start, action.cell_end or population.setup.config.cells)
-    arrivals: Array = np.zeros(len(cells), ARRIVAL)
-    arrivals["cell"] = cells
-    arrivals["merit"] = action.merit if action.merit > 0 else trial["merit"]
-    arrivals["executed_size"], arrivals["gestation_time"] = trial["exe_length"], trial["gest_time"]
+    config = population.setup.config
+    cells = np.arange(action.cell_start, action.cell_end or config.cells, action.cell_step)
+    arrivals = tested_arrivals(cells, trial)
+    if action.merit > 0:
+        arrivals["merit"] = action.merit
     arrivals["lineage_label"] = action.lineage_label
     arrivals["neutral_metric"] = action.neutral_metric
-    population.admit([action.sequence], np.zeros(1, FOUNDER), arrivals)
+    founders: Array = np.zeros(1, FOUNDER)
+    population.admit([action.sequence], founders, arrivals)
+    if config.DEMES_USE_GERMLINE and population.setup.has_sex_or_demes:
+        begin_germlines(population, cells, Founder(action.sequence, slot=int(founders["slot"][0])))
 
 
 def load(population: Population, action: LoadPopulation, saved: Sequence[SavedGenotype]) -> None:
@@ -94,7 +99,7 @@ def saved_columns(population: Population, *, with_ancestors: bool) -> dict[str, 
     return {
         "id": column("id").tolist(),
         "src": _SOURCES[column("source")].tolist(),
-        "src_args": ["(none)"] * len(slots),
+        "src_args": np.where(column("source") == FROM_GERM, "germline", "(none)").tolist(),
         "parents": [
             f"{parent},{mate}" if mate else parent or "(none)"
             for parent, mate in zip(parents, mates, strict=True)

@@ -44,7 +44,27 @@ NAMES: dict[ReportName, Names] = {
     "genotype_id_grid": Names("DumpGenotypeIDGrid", "grid_genotype_id-{}.dat"),
     "class_id_grid": Names("DumpClassificationIDGrid", "grid_class_id-{}.dat"),
     "max_resource_grid": Names("DumpMaxResGrid", "grid_dumps/max_res_grid.{}.dat"),
+    "deme_average": Names("PrintDemeAverageData", "deme_average.dat"),
+    "deme_replication": Names("PrintDemeReplicationData", "deme_repl.dat"),
+    "germline": Names("PrintGermlineData", "germline.dat"),
+    "deme_founders": Names("PrintDemeFoundersData", "deme_founders.dat"),
+    "deme_all": Names("PrintDemeAllStats", "deme_merit.dat"),  # And others.
+    "deme_fitness": Names("PrintDemeFitnessData", "deme_fitness.dat"),
+    "deme_tasks": Names("PrintDemeTasksData", "deme_task.dat"),
+    "deme_sizes": Names("PrintNumOrgsInDeme", "deme_org_count.dat"),
+    "deme_generations": Names("PrintPerDemeGenPerFounderData", "deme_gen_between_founders.dat"),
+    "deme_org_tasks": Names("PrintDemeOrgTasksData", "deme_org_tasks.dat"),
+    "deme_org_tasks_exe": Names("PrintDemeOrgTasksExeData", "deme_org_tasks_exe.dat"),
+    "deme_org_reactions": Names("PrintDemeOrgReactionData", "deme_org_reactions.dat"),
+    "per_deme_tasks": Names("PrintPerDemeTasksData", "per_deme_tasks.dat"),
+    "per_deme_tasks_exe": Names("PrintPerDemeTasksExeData", "per_deme_tasks_exe.dat"),
+    "per_deme_reactions": Names("PrintPerDemeReactionData", "per_deme_reactions.dat"),
+    "deme_tasks_exe": Names("PrintDemeTasksExeData", "deme_tasks_exe.dat"),
+    "deme_reactions": Names("PrintDemeReactionData", "deme_reactions.dat"),
+    "deme_average_tasks_exe": Names("PrintAvgDemeTasksExeData", "avg_deme_tasks_exe.dat"),
+    "migration_counts": Names("DumpOffspringMigrationCounts", "counts_offspring_migration.{}.dat"),
 }
+FIXED_NAMES = ("deme_all", "deme_fitness", "deme_tasks", "deme_sizes")  # They take no file name.
 
 
 def file_name(action: Print, mark: int | str = "N") -> str:

@@ -9,7 +9,7 @@ from alifelab.worlds.avida.events import Print, ReportName
 from alifelab.worlds.avida.formats.organism_report import organism_report
 from alifelab.worlds.avida.formats.tables import Value, header, row
 from alifelab.worlds.avida.population.population import Population
-from alifelab.worlds.avida.reports import averages, counts, genotypes, grids, tasks
+from alifelab.worlds.avida.reports import averages, counts, demes, genotypes, grids, tasks
 from alifelab.worlds.avida.reports.names import file_name, map_name, overwriting
 from alifelab.worlds.avida.reports.view import Table, View
 
@@ -30,6 +30,7 @@ _TABLES: dict[ReportName, Table] = {
     "reaction": tasks.REACTIONS,
     "instruction": tasks.INSTRUCTIONS,
     "phenotype": tasks.PHENOTYPES,
+    **demes.TABLES,
 }
 _GRIDS: dict[ReportName, Callable[[Population], list[Value]]] = {
     "task_grid": grids.tasks,
@@ -66,6 +67,13 @@ def _write_dominant(action: Print, view: View, data: OutputFolder, stamp: str) -
         )
 
 
+def _add_row(table: Table, view: View, data: OutputFolder, name: str, stamp: str) -> None:
+    if columns := table.columns(view):
+        labels, values = zip(*columns, strict=True)
+        heading = header(table.title, stamp if table.stamped else None, labels, table.notes)
+        data.append(name, heading, row(values))
+
+
 def write_report(action: Print, view: View, data: OutputFolder, stamp: str) -> None:
     population, name = view.population, file_name(action, view.update)
     if action.report in _GRIDS:
@@ -78,10 +86,19 @@ def write_report(action: Print, view: View, data: OutputFolder, stamp: str) -> N
             for resource, amounts in grids.spatial_resources(population)
         )
         data.append(name, _SPATIAL_HEADER, "".join(rows))
-    elif columns := (table := _TABLES[action.report]).columns(view):
-        labels, values = zip(*columns, strict=True)
-        heading = header(table.title, stamp if table.stamped else None, labels, table.notes)
-        data.append(name, heading, row(values))
+    elif action.report == "migration_counts":
+        _write_whole(data, name, demes.migration_rows(view))
+    elif action.report == "deme_founders":
+        demes.write_founders(view, data, name, stamp)
+    elif action.report == "deme_sizes":
+        demes.write_sizes(view, data, name, stamp)
+    elif action.report == "deme_average_tasks_exe":
+        _add_row(demes.average_work(view), view, data, name, stamp)
+    elif action.report == "deme_all":
+        for file, table in demes.all_stats(view).items():
+            _add_row(table, view, data, file, stamp)
+    else:
+        _add_row(_TABLES[action.report], view, data, name, stamp)
     if action.report == "resource" and action.maps:
         for resource, amounts in grids.spatial_resources(population):
             matrix = "".join(grids.grid_rows(population, amounts))

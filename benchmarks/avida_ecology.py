@@ -1,0 +1,62 @@
+"""Time alifelab and Avida with sex and with demes: whole process, one core."""
+
+import argparse
+import shutil
+import statistics
+import tempfile
+from pathlib import Path
+
+from timing import ALIFELAB, machine, run, use_one_core
+
+from alifelab.worlds.avida.formats.folder import STOCK
+
+PRESETS = STOCK.with_name("presets")
+# A preset, changes to its settings, and how many updates give Avida about 40 s of work.
+EXPERIMENTS = {
+    "sex": ("sex", {}, 1400),
+    "demes": ("demes", {}, 2200),
+    "small demes": (
+        "demes",
+        {
+            "WORLD_X": 5, "WORLD_Y": 500, "NUM_DEMES": 100, "DEMES_REPLICATE_SIZE": 1,
+            "DEMES_REPLICATE_ORGS": 25,
+        },
+        1500,
+    ),
+}  # fmt: skip
+
+
+def seconds(command: list[str], experiment: str, share: float, seed: int) -> float:
+    preset, changes, updates = EXPERIMENTS[experiment]
+    with tempfile.TemporaryDirectory() as scratch:
+        shutil.copytree(STOCK, Path(scratch, "stock"))
+        folder = shutil.copytree(PRESETS, Path(scratch, "presets"))
+        settings = (folder / f"{preset}.cfg").read_text()
+        settings += "".join(f"{name} {value}\n" for name, value in changes.items())
+        (folder / "avida.cfg").write_text(f"VERSION_ID 2.14.0\n{settings}")
+        records = folder / "records.events"
+        records.write_text(records.read_text().replace("100000", str(round(updates * share))))
+        return run([*command, "-v0", "-s", str(seed)], folder).seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("avida", type=Path, help="path of an Avida 2.14 binary")
+    parser.add_argument("--length", type=float, default=1, help="multiplies the runs' updates")
+    options = parser.parse_args()
+
+    use_one_core()
+    print(machine())
+    ours, peer = [*ALIFELAB, "avida"], [str(options.avida.resolve())]
+    seconds(ours, "demes", 0.2, 1)  # Compile.
+    for experiment in EXPERIMENTS:
+        mine = statistics.median(seconds(ours, experiment, options.length, s) for s in (1, 2, 3))
+        theirs = seconds(peer, experiment, options.length, 1)
+        print(
+            f"{experiment}: alifelab {mine:.2f} s, Avida {theirs:.1f} s, ratio {theirs / mine:.1f}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

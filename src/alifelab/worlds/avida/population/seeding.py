@@ -1,0 +1,140 @@
+"""Putting founders and clones into demes. The caller lets the engine start them afterwards."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from alifelab.core.kernels import Array, Record, kernel
+from alifelab.worlds.avida.cpu.layout import MAX_GENOME
+from alifelab.worlds.avida.population.arrivals import ARRIVAL, FOUNDER, tested_arrivals
+from alifelab.worlds.avida.population.birth import RATES_FROM_PARENT
+from alifelab.worlds.avida.population.genebank import NOW, age_counts
+from alifelab.worlds.avida.population.ledger import Founder
+from alifelab.worlds.avida.population.placement import CLIQUE, COMPASS
+from alifelab.worlds.avida.population.population import Population
+from alifelab.worlds.avida.population.replay import restart_stretches
+from alifelab.worlds.avida.population.state import AHEAD, ANCHOR, LAST_GESTATION, NONE, UNTESTED
+from alifelab.worlds.avida.setup import SYMBOLS, Setup
+
+Dice = np.random.Generator
+FROM_MIDDLE, AT_CENTRE, SCATTERED, FROM_FIRST = range(4)
+UNTURNED, NORTHWEST, ANY_WAY = range(3)
+NO_LINEAGE = -1
+
+
+def mutate_germ(setup: Setup, sequence: str, dice: Dice) -> str:
+    config, symbols = setup.config, list(sequence)
+
+    def any_symbol() -> str:
+        weights = np.cumsum([each.redundancy for each in setup.instruction_set.instructions])
+        return SYMBOLS[weights.searchsorted(dice.random() * weights[-1], "right")]
+
+    for site in np.flatnonzero(dice.random(len(symbols)) < config.GERMLINE_COPY_MUT):
+        symbols[site] = any_symbol()
+    if dice.random() < config.GERMLINE_INS_MUT and len(symbols) < MAX_GENOME:
+        symbols.insert(dice.integers(len(symbols) + 1), any_symbol())
+    if dice.random() < config.GERMLINE_DEL_MUT and len(symbols) > 1:
+        del symbols[dice.integers(len(symbols))]
+    return "".join(symbols)
+
+
+def plant(
+    population: Population, cells: Array, founders: Sequence[Founder], source: int, dice: Dice
+) -> None:
+    """Inject a founder at each cell. `source` is that of any genotype that this begins."""
+    sequences, generations, _, labels = zip(*founders, strict=True)
+    numbers = {sequence: number for number, sequence in enumerate(dict.fromkeys(sequences))}
+    which = [numbers[sequence] for sequence in sequences]
+    arrivals = tested_arrivals(cells, population.try_out(list(numbers), dice)[which])
+    arrivals["founder"], arrivals["lineage_label"] = which, labels
+    genotypes: Array = np.zeros(len(numbers), FOUNDER)
+    first_id = int(population.clock["next_id"])
+    population.place(list(numbers), genotypes, arrivals)
+
+    bank = population.genotypes
+    new = genotypes["slot"][bank["id"][genotypes["slot"]] >= first_id]
+    bank["source"][new], bank["bred_in"][new, NOW] = source, 1
+    if any(generations):
+        _set_generations(population, cells, np.array(generations))
+
+
+def _set_generations(population: Population, cells: Array, generations: Array) -> None:
+    """For organisms that have just arrived, in generation 0."""
+    column = population.state.organisms["generation"]
+    column[cells] = generations
+    population.clock["total_generation"] += column[np.unique(cells)].sum()
+
+
+def seed_deme(
+    population: Population, deme: int, founders: Sequence[Founder], source: int, dice: Dice
+) -> None:
+    """The deme must be empty."""
+    if not founders:
+        return
+    config, order = population.setup.config, np.arange(len(founders))
+    size, width = config.deme_size, config.WORLD_X
+    if config.DEMES_ORGANISM_PLACEMENT == FROM_MIDDLE:
+        places = (size // 2 + order) % size
+    elif config.DEMES_ORGANISM_PLACEMENT == AT_CENTRE:
+        places = np.full(len(order), size // width // 2 * width + width // 2)
+    elif config.DEMES_ORGANISM_PLACEMENT == SCATTERED:
+        places = dice.choice(size, len(order), replace=False)
+    else:
+        places = order
+    plant(population, deme * size + places, founders, source, dice)
+    if config.DEMES_ORGANISM_FACING != UNTURNED:
+        for cell in (deme * size + places).tolist():
+            _turn(population, cell, dice)
+
+
+def _turn(population: Population, cell: int, dice: Dice) -> None:
+    config, around = population.setup.config, population.state.neighbours[cell]
+    if config.DEMES_ORGANISM_FACING == NORTHWEST:
+        around = around[[COMPASS.index((-1, -1))]]
+    elif config.WORLD_GEOMETRY == CLIQUE:
+        around = np.setdiff1d(np.arange(config.deme_size) + cell - cell % config.deme_size, cell)
+    if len(around := around[around != NONE]):
+        population.state.organisms["facing"][cell] = dice.choice(around)
+
+
+@kernel
+def _count_bred_in(clock: Record, genotypes: Array, slots: Array) -> None:
+    for slot in slots:
+        age_counts(clock, genotypes[slot])
+        genotypes[slot].bred_in[NOW] += 1
+
+
+def clone(population: Population, sources: Array, targets: Array, dice: Dice) -> None:
+    """Put a newborn copy of each organism in another cell or its own, with its merit and record."""
+    if not len(sources):
+        return
+    state, config = population.state, population.setup.config
+    originals, cpus = state.organisms[sources], state.cpus[sources, ANCHOR]
+    counts = state.counts[sources, LAST_GESTATION]
+    slots, which = np.unique(originals["genotype"], return_inverse=True)
+    arrivals: Array = np.zeros(len(sources), ARRIVAL)
+    for name in ("merit", "gestation_time"):
+        arrivals[name] = originals[name]
+    arrivals["founder"], arrivals["cell"], arrivals["lineage_label"] = which, targets, NO_LINEAGE
+    arrivals["executed_size"] = cpus["executed_size"]
+    arrivals["neutral_metric"] = originals["neutral_metric"] + dice.normal(size=len(sources))
+    population.place(population.sequences(slots), np.zeros(len(slots), FOUNDER), arrivals)
+
+    state, fitness = population.state, originals["fitness"]
+    organisms, bred_true = state.organisms, originals["copied_true"] & originals["has_divided"]
+    organisms["fitness"][targets], organisms["bred_true"][targets] = fitness, bred_true
+    organisms["inherited_fitness"][targets] = np.where(fitness, fitness, UNTESTED)
+    # In its own cell, the clone of an offspring counts as one that was bred into its genotype.
+    born = (originals["inherited_fitness"] != UNTESTED) & (originals["cloned"] == 0)
+    reborn = born & (sources == targets)
+    organisms["cloned"][targets] = ~reborn
+    _count_bred_in(population.clock, population.genotypes, organisms["genotype"][targets[reborn]])
+    population.clock["bred_true"] -= np.count_nonzero(bred_true == 0)
+    state.counts[targets, LAST_GESTATION] = counts
+    state.cpus["copied_size"][targets, AHEAD] = cpus["copied_size"]
+    _set_generations(
+        population, targets, originals["generation"] + 1 - config.GENERATION_INC_METHOD
+    )
+    if config.MUT_RATE_SOURCE == RATES_FROM_PARENT:
+        state.cpus["rates"][targets, AHEAD] = cpus["rates"]
+        restart_stretches(state, targets)
