@@ -11,17 +11,17 @@ from timing import ALIFELAB, machine, run, use_one_core
 from alifelab.worlds.avida.formats.folder import STOCK
 
 PRESETS = STOCK.with_name("presets")
-# A preset, changes to its settings, and how many updates give Avida about 40 s of work.
+# A preset, changes to its settings, and updates that keep the whole under three minutes.
 EXPERIMENTS = {
-    "sex": ("sex", {}, 1400),
-    "demes": ("demes", {}, 2200),
+    "sex": ("sex", {}, 1900),
+    "demes": ("demes", {}, 3300),
     "small demes": (
         "demes",
         {
             "WORLD_X": 5, "WORLD_Y": 500, "NUM_DEMES": 100, "DEMES_REPLICATE_SIZE": 1,
             "DEMES_REPLICATE_ORGS": 25,
         },
-        1500,
+        2200,
     ),
 }  # fmt: skip
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from alifelab.core.errors import AlifelabError
 from alifelab.core.kernels import Array
-from alifelab.worlds.avida.events import CloneDemes, CompeteDemes, ReplicateDemes
+from alifelab.worlds.avida.events import CloneDemes, CompeteDemes, DemeTrigger, ReplicateDemes
 from alifelab.worlds.avida.population.demes import catch_up
 from alifelab.worlds.avida.population.holding import descending, holding, remember
 from alifelab.worlds.avida.population.ledger import GERM_GENOME, INHERITED, LATEST, Founder
@@ -17,9 +17,10 @@ from alifelab.worlds.avida.population.seeding import (
     clone,
     mutate_germ,
     plant,
-    seed_deme,
+    seed_demes,
 )
 from alifelab.worlds.avida.population.state import FROM_GERM, LAST_GESTATION, NONE, SEEDED
+from alifelab.worlds.avida.setup import decode
 
 FIRST_CELLS, SHARED_OUT = 1, 6  # DEMES_ORGANISM_SELECTION
 RESEED_SOURCE, RESTORE_SOURCE = 0, 1  # DEMES_DIVIDE_METHOD; the others leave the source be.
@@ -36,11 +37,13 @@ def perform_on_demes(
         selection.compete(action.method)
     elif isinstance(action, CloneDemes):
         selection.copy(action)
+    elif action.deme is not None:
+        selection.replicate(action.deme)
     else:
-        # One at a time, since a deme's turn may come after it has been replaced.
-        for deme in range(len(selection.records)) if action.deme is None else [action.deme]:
-            if selection.is_ready(deme, action.trigger):
-                selection.replicate(deme)
+        deme = 0  # Ask afresh each time, since a deme's turn may come after it has been replaced.
+        while (ready := selection.ready(action.trigger)[deme:]).any():
+            deme += int(ready.argmax()) + 1
+            selection.replicate(deme - 1)
     population.advance(0)
 
 
@@ -66,7 +69,7 @@ class _Selection:
         self.population, self.dice = population, population.generator()
         self.config, self.ledger = population.setup.config, population.ledger
         self.records, self.organisms = population.state.demes.records, population.state.organisms
-        self.size = self.config.deme_size
+        self.size, self.slots = self.config.deme_size, self.organisms["genotype"]
 
     def catch_up(self, demes: slice) -> None:
         clock = self.population.clock
@@ -74,21 +77,19 @@ class _Selection:
 
     def members(self, deme: int) -> Array:
         first = deme * self.size
-        return first + np.flatnonzero(self.organisms["genotype"][first : first + self.size] != NONE)
+        return first + (self.slots[first : first + self.size] != NONE).nonzero()[0]
 
-    def is_ready(self, deme: int, trigger: str) -> bool:
-        record = self.records[deme]
+    def ready(self, trigger: DemeTrigger) -> Array:
         match trigger:
             case "full_deme":
-                return bool(record["living"] == self.size)
+                return self.records["living"] == self.size
             case "corners":
-                corners = [deme * self.size, (deme + 1) * self.size - 1]
-                return NONE not in self.organisms["genotype"][corners]
+                return (self.slots.reshape(-1, self.size)[:, [0, -1]] != NONE).all(axis=1)
             case "deme-age":
-                return bool(record["age"] >= self.config.DEMES_MAX_AGE)
+                return self.records["age"] >= self.config.DEMES_MAX_AGE
             case "birth-count":
-                return bool(record["births"] >= self.config.DEMES_MAX_BIRTHS)
-        return True
+                return self.records["births"] >= self.config.DEMES_MAX_BIRTHS
+        return self.records["living"] > 0
 
     def replicate(self, source: int) -> None:
         config, record = self.config, self.records[source]
@@ -130,13 +131,10 @@ class _Selection:
             self._seed_with_genotypes(source, target)
         else:
             founders = self._founders(self._choose_founders(source)[0])
-            self._survey_and_empty(source)
-            self._survey_and_empty(target)
-            self._seed(source, founders)
-            self._seed(target, founders)
+            self._found_anew({source: founders, target: founders})
 
         cells = slice(target * self.size, (target + 1) * self.size)
-        slots = self.organisms["genotype"][cells]
+        slots = self.slots[cells]
         ledger.founder_ids[cells] = self.population.genotypes["id"][slots] * (slots != NONE)
         ledger.past["newly_founded"][target] = True
 
@@ -166,24 +164,26 @@ class _Selection:
 
     def _under_way(self, deme: int) -> Array:
         """Return the work of unfinished gestations, which the engine adds when they end."""
-        if not self.population.setup.counts_deme_work:
+        if not self.population.state.rules["counts_new_tasks"]:  # The engine then counts none.
             return 0
         counts = self.population.present_cpus(self.population.started(self.members(deme)))[2]
         return counts[:, : self.ledger.work.shape[1]].sum(axis=0)
 
-    def _empty(self, deme: int) -> None:
-        self.records["last_living"][deme] = self.records["living"][deme]
-        self.population.remove(self.members(deme))
+    def _empty(self, *demes: int) -> None:
+        for deme in demes:
+            self.records["last_living"][deme] = self.records["living"][deme]
+        self.population.remove(np.concatenate([self.members(deme) for deme in demes]))
 
-    def _survey_and_empty(self, deme: int) -> None:
-        counts = self.population.state.counts[self.members(deme), LAST_GESTATION]
-        census, columns = self.ledger.censuses[deme, LATEST], self.ledger.work.shape[1]
-        tasks = len(census) - columns
-        census[:tasks], census[tasks:] = (counts[:, :tasks] > 0).sum(0), counts[:, :columns].sum(0)
-        self._empty(deme)
-
-    def _seed(self, deme: int, founders: list[Founder], source: int = SEEDED) -> None:
-        seed_deme(self.population, deme, founders, source, self.dice)
+    def _found_anew(self, groups: dict[int, list[Founder]]) -> None:
+        """Take each deme's census, and put founders in place of its organisms."""
+        columns = self.ledger.work.shape[1]
+        for deme in groups:
+            counts = self.population.state.counts[self.members(deme), LAST_GESTATION, :columns]
+            census = self.ledger.censuses[deme, LATEST]
+            tasks = len(census) - columns
+            census[:tasks], census[tasks:] = (counts[:, :tasks] > 0).sum(0), counts.sum(0)
+        self._empty(*groups)
+        seed_demes(self.population, groups, SEEDED, self.dice)
 
     def _choose_founders(self, deme: int) -> tuple[Array, Array]:
         """Return the cells of the source's next founders, and of the target's."""
@@ -198,11 +198,16 @@ class _Selection:
         return drawn, drawn
 
     def _founders(self, cells: Array, *, keep_generations: bool = False) -> list[Founder]:
-        slots = self.organisms["genotype"][cells]
-        generations = self.organisms["generation"][cells] * keep_generations
-        labels = self.organisms["lineage_label"][cells]
-        numbers = (column.tolist() for column in (generations, slots, labels))
-        return list(map(Founder, self.population.sequences(slots), *numbers))
+        """For so few, a loop is quicker than `Population.sequences`."""
+        bank, founders = self.population.state.genebank, []
+        for cell in cells.tolist():
+            organism = self.organisms[cell]
+            slot, generation = int(organism["genotype"]), int(organism["generation"])
+            genotype = bank.genotypes[slot]
+            sequence = decode(bank.genomes[genotype["address"] :][: genotype["length"]].tobytes())
+            label = int(organism["lineage_label"])
+            founders.append(Founder(sequence, generation * keep_generations, slot, label))
+        return founders
 
     def _seed_with_genotypes(self, source: int, target: int) -> None:
         """Founders keep their genotypes and generations, and are remembered."""
@@ -210,21 +215,18 @@ class _Selection:
         if not len(stayers):
             return
         staying, leaving = (self._founders(c, keep_generations=True) for c in (stayers, leavers))
-        method = self.config.DEMES_DIVIDE_METHOD
+        method, groups = self.config.DEMES_DIVIDE_METHOD, {target: self._mutated(leaving)}
+        if method == RESEED_SOURCE:
+            groups[source] = self._mutated(staying)
+            remember(self.population, source, staying)
+        elif method == RESTORE_SOURCE:
+            former = self.ledger.founders.get(source, [])
+            groups[source] = [each._replace(lineage_label=NO_LINEAGE) for each in former]
         both = np.concatenate([self.members(source), self.members(target)])
-        with holding(self.population, self.organisms["genotype"][both]):
-            self._survey_and_empty(target)
-            self._seed(target, self._mutated(leaving))
-            arrived = self._founders(self.members(target), keep_generations=True)
-            remember(self.population, target, arrived)
-            if method == RESEED_SOURCE:
-                self._survey_and_empty(source)
-                self._seed(source, self._mutated(staying))
-                remember(self.population, source, staying)
-            elif method == RESTORE_SOURCE:
-                self._survey_and_empty(source)
-                former = self.ledger.founders.get(source, [])
-                self._seed(source, [each._replace(lineage_label=NO_LINEAGE) for each in former])
+        with holding(self.population, self.slots[both]):
+            self._found_anew(groups)
+        arrived = self._founders(self.members(target), keep_generations=True)
+        remember(self.population, target, arrived)
 
     def _mutated(self, founders: list[Founder]) -> list[Founder]:
         if not self.config.DEMES_MUT_ORGS_ON_REPLICATION:
@@ -236,11 +238,11 @@ class _Selection:
         self._empty(target)
         cells = self.members(source)
         cells = cells[self.dice.random(len(cells)) < self.config.DEMES_PROB_ORG_TRANSFER]
-        founders, slots = self._founders(cells), self.organisms["genotype"][cells]
+        founders, slots = self._founders(cells), self.slots[cells]
         # In Avida they move one by one, so only a genotype's last organism leaves it extinct.
         with holding(self.population, slots[self.population.genotypes["living"][slots] > 1]):
             self.population.remove(cells)
-            self._seed(target, founders)
+            seed_demes(self.population, {target: founders}, SEEDED, self.dice)
 
     def _seed_from_germline(self, source: int, target: int) -> None:
         ledger, lengths, setup = self.ledger, self.ledger.past["germ_count"], self.population.setup
@@ -266,7 +268,8 @@ class _Selection:
 
     def _grow_from(self, deme: int, germ: str) -> None:
         self._empty(deme)
-        self._seed(deme, [Founder(germ)] * self.config.DEMES_REPLICATE_SIZE, FROM_GERM)
+        founders = [Founder(germ)] * self.config.DEMES_REPLICATE_SIZE
+        seed_demes(self.population, {deme: founders}, FROM_GERM, self.dice)
 
     def _strengths(self, method: int) -> Array:
         if method == EQUALLY:
@@ -304,5 +307,5 @@ class _Selection:
             (demes[:, None] * self.size + np.arange(self.size)).ravel()
             for demes in (originals, copies)
         )
-        occupied = self.organisms["genotype"][sources] != NONE
+        occupied = self.slots[sources] != NONE
         clone(self.population, sources[occupied], targets[occupied], self.dice)

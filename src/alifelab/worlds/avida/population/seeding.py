@@ -1,10 +1,11 @@
 """Putting founders and clones into demes. The caller lets the engine start them afterwards."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from alifelab.core.kernels import Array, Record, kernel
+from alifelab.worlds.avida.config import Config
 from alifelab.worlds.avida.cpu.layout import MAX_GENOME
 from alifelab.worlds.avida.population.arrivals import ARRIVAL, FOUNDER, tested_arrivals
 from alifelab.worlds.avida.population.birth import RATES_FROM_PARENT
@@ -65,25 +66,33 @@ def _set_generations(population: Population, cells: Array, generations: Array) -
     population.clock["total_generation"] += column[np.unique(cells)].sum()
 
 
-def seed_deme(
-    population: Population, deme: int, founders: Sequence[Founder], source: int, dice: Dice
-) -> None:
-    """The deme must be empty."""
-    if not founders:
-        return
-    config, order = population.setup.config, np.arange(len(founders))
+def _places(config: Config, count: int, dice: Dice) -> Array:
     size, width = config.deme_size, config.WORLD_X
     if config.DEMES_ORGANISM_PLACEMENT == FROM_MIDDLE:
-        places = (size // 2 + order) % size
-    elif config.DEMES_ORGANISM_PLACEMENT == AT_CENTRE:
-        places = np.full(len(order), size // width // 2 * width + width // 2)
-    elif config.DEMES_ORGANISM_PLACEMENT == SCATTERED:
-        places = dice.choice(size, len(order), replace=False)
-    else:
-        places = order
-    plant(population, deme * size + places, founders, source, dice)
+        return (size // 2 + np.arange(count)) % size
+    if config.DEMES_ORGANISM_PLACEMENT == AT_CENTRE:
+        return np.full(count, size // width // 2 * width + width // 2)
+    if config.DEMES_ORGANISM_PLACEMENT == SCATTERED:
+        return dice.choice(size, count, replace=False)
+    return np.arange(count)
+
+
+def seed_demes(
+    population: Population, groups: Mapping[int, Sequence[Founder]], source: int, dice: Dice
+) -> None:
+    """Give each of these empty demes its founders."""
+    config, founders = population.setup.config, [each for g in groups.values() for each in g]
+    if not founders:
+        return
+    cells = np.concatenate(
+        [
+            deme * config.deme_size + _places(config, len(group), dice)
+            for deme, group in groups.items()
+        ]
+    )
+    plant(population, cells, founders, source, dice)
     if config.DEMES_ORGANISM_FACING != UNTURNED:
-        for cell in (deme * size + places).tolist():
+        for cell in cells.tolist():
             _turn(population, cell, dice)
 
 
