@@ -12,14 +12,15 @@ from alifelab.worlds.avida.formats.folder import STOCK
 
 PRESETS = STOCK.with_name("presets")
 # A preset, changes to its settings, and updates that keep the whole under three minutes.
+# Avida sooner or later crashes under the DEMES_SEED_METHOD of the preset.
 EXPERIMENTS = {
     "sex": ("sex", {}, 1900),
-    "demes": ("demes", {}, 3300),
+    "demes": ("demes", {"DEMES_SEED_METHOD": 0}, 3300),
     "small demes": (
         "demes",
         {
             "WORLD_X": 5, "WORLD_Y": 500, "NUM_DEMES": 100, "DEMES_REPLICATE_SIZE": 1,
-            "DEMES_REPLICATE_ORGS": 25,
+            "DEMES_REPLICATE_ORGS": 25, "DEMES_SEED_METHOD": 0,
         },
         2200,
     ),
