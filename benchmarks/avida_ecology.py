@@ -1,4 +1,4 @@
-"""Time alifelab and Avida with sex and with demes: whole process, one core."""
+"""Time alifelab and Avida with sex, demes and parasites: whole process, one core."""
 
 import argparse
 import shutil
@@ -24,6 +24,7 @@ EXPERIMENTS = {
         },
         2200,
     ),
+    "parasites": ("parasites", {}, 400),
 }  # fmt: skip
 
 
@@ -44,13 +45,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("avida", type=Path, help="path of an Avida 2.14 binary")
     parser.add_argument("--length", type=float, default=1, help="multiplies the runs' updates")
+    parser.add_argument("--only", choices=EXPERIMENTS, help="runs one experiment")
     options = parser.parse_args()
 
     use_one_core()
     print(machine())
     ours, peer = [*ALIFELAB, "avida"], [str(options.avida.resolve())]
-    seconds(ours, "demes", 0.2, 1)  # Compile.
-    for experiment in EXPERIMENTS:
+    for experiment in [options.only] if options.only else EXPERIMENTS:
+        seconds(ours, experiment, 0.2, 1)  # Compile.
         mine = statistics.median(seconds(ours, experiment, options.length, s) for s in (1, 2, 3))
         theirs = seconds(peer, experiment, options.length, 1)
         print(

@@ -12,6 +12,7 @@ from alifelab.worlds.avida.environment.tasks import TASKS
 from alifelab.worlds.avida.formats.events_file import action_names
 from alifelab.worlds.avida.formats.other_settings import UNSUPPORTED, WITHOUT_EFFECT
 from alifelab.worlds.avida.genome import default_setup
+from alifelab.worlds.avida.transsmt.layout import INSTRUCTIONS, REFUSED_INSTRUCTIONS
 
 INTRODUCTION = """# What alifelab supports of Avida 2.14
 
@@ -46,7 +47,9 @@ def page():
         ours = {name.lower() for name in supported}
         lacking = [name for name in avida_names(kind) if name.lower() not in ours]
         parts += [f"## {title}\n", paragraph("Supported", supported), paragraph("Refused", lacking)]
-    return "\n".join([*parts, paragraph("Supported columns of DETAIL", COLUMNS)])
+    parts += [paragraph("Supported columns of DETAIL", COLUMNS), "## Instructions of TransSMT\n"]
+    parts += [paragraph("Supported", INSTRUCTIONS), paragraph("Refused", REFUSED_INSTRUCTIONS)]
+    return "\n".join(parts)
 
 
 if __name__ == "__main__":

@@ -248,6 +248,44 @@ class Config(Settings):
     GERMLINE_INS_MUT: Probability = Field(0.05, description="Chance of one insertion in a germ")
     GERMLINE_DEL_MUT: Probability = Field(0.05, description="Chance of one deletion in a germ")
 
+    MAX_CPU_THREADS: Annotated[Count, FIXED] = Field(
+        1, description="Threads of a TransSMT CPU: one for the host, and one for each parasite"
+    )
+    THREAD_SLICING_METHOD: Switch = Field(0, description="A cycle runs: 0 one thread, 1 every one")
+    INHERIT_MULTITHREAD: Switch = Field(0, description="1 counts offspring as their parents are")
+    INJECT_METHOD: Switch = Field(0, description="1 starts a thread afresh after it injects")
+    INFECTION_MECHANISM: Literal[0, 1, 2, 3, 4, 5, 6] = Field(
+        1,
+        description="A parasite needs: 0 nothing, 1 a task of the host's, 2 one that it lacks, 3 "
+        "the same tasks, 4 all of them and more, 5 tasks alike by degrees, 6 any task",
+    )
+    INJECT_QMA_EXPONENT: float = Field(0.2, description="Under 5, the power of the share alike")
+    INJECT_SKIP_FIRST_TASK: Switch = Field(0, description="1 leaves the first task out of that")
+    INJECT_DEFAULT_SUCCESS: Probability = Field(0.0, description="Chance of infecting even so")
+    INJECT_STERILIZES_HOST: Switch = Field(0, description="1 keeps infected hosts from dividing")
+    INJECT_IS_VIRULENT: Switch = Field(0, description="1 gives parasites all of a host's cycles")
+    INJECT_RESETS_TASKS: Switch = Field(0, description="1 records tasks at Inject, as at a divide")
+    INJECT_MUT_PROB: Probability = Field(0.0, description="Substitutions per site, on injection")
+    INJECT_INS_PROB: Probability = Field(0.0, description="Insertions per site, on injection")
+    INJECT_DEL_PROB: Probability = Field(0.0, description="Deletions per site, on injection")
+    PARASITE_NO_COPY_MUT: Switch = Field(0, description="1 spares parasites from COPY_MUT_PROB")
+    PARASITE_SKIP_REACTIONS: Switch = Field(1, description="0 lets their tasks run reactions")
+    PARASITE_MEM_SPACES: Switch = Field(1, description="0 lets them share their host's spaces")
+    PARASITE_VIRULENCE: float = Field(
+        -1.0, ge=-1, le=1, description="A parasite's share of the cycles; -1 takes turns"
+    )
+    VIRULENCE_SOURCE: Literal[0, 1, 2] = Field(
+        0, description="That share is: 0 fixed, 1 inherited by parasites, 2 inherited by hosts"
+    )
+    VIRULENCE_MUT_RATE: Probability = Field(0.1, description="Chance that it mutates")
+    VIRULENCE_SD: float = Field(0.1, description="Standard deviation of such a mutation")
+    FULL_VERTICAL_TRANS: Probability = Field(
+        0.0, description="Chance that a host's offspring is born with its parasite"
+    )
+    MERIT_INC_APPLY_IMMEDIATE: Switch = Field(
+        0, description="1 raises merit at each reward; only for TransSMT"
+    )
+
     AVE_TIME_SLICE: int = Field(30, ge=1, le=1_000_000, description="Cycles per organism an update")
     SLICING_METHOD: Annotated[Literal[0, 1, 2], FIXED] = Field(
         1, description="Cycles go: 0 equally to all, 1 by merit at random, 2 by merit exactly"
@@ -326,3 +364,4 @@ RATES = [
     for name in Config.model_fields
     if name.endswith(("_PROB", "_MEAN")) and name != "RECOMBINATION_PROB"
 ]
+HEADS_RATES = RATES.index("INJECT_MUT_PROB")  # The rest act only in TransSMT.

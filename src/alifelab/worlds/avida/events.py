@@ -22,12 +22,17 @@ DemeReport = Literal[
     "deme_fitness", "deme_tasks", "deme_sizes", "deme_generations", "deme_org_tasks",
     "deme_org_tasks_exe", "deme_org_reactions", "migration_counts",
 ]  # fmt: skip
+ParasiteReport = Literal[
+    "parasites", "threads", "parasite_depths", "host_tasks", "parasite_tasks", "host_phenotype",
+    "parasite_phenotype", "host_task_grid", "parasite_task_grid", "host_count_grid",
+    "parasite_count_grid", "virulence_grid", "parasite_genome_grid", "host_list", "parasite_list",
+]  # fmt: skip
 DemeTrigger = Literal["all", "full_deme", "corners", "deme-age", "birth-count"]
 ReportName = Literal[
     "average", "variance", "error", "count", "time", "resource", "spatial_resources", "dominant",
     "stats", "tasks", "tasks_exe", "tasks_quality", "new_tasks", "reaction", "instruction",
     "phenotype", "task_grid", "fitness_grid", "genome_grid", "genotype_id_grid", "class_id_grid",
-    "max_resource_grid", "dominant_genotype", "totals", DemeReport,
+    "max_resource_grid", "dominant_genotype", "totals", DemeReport, ParasiteReport,
 ]  # fmt: skip
 
 
@@ -41,6 +46,23 @@ class Inject(Settings):
     lineage_label: Label = 0
     neutral_metric: float = 0
     realigns_events: bool = False
+
+
+class InjectParasite(Settings):
+    kind: Literal["inject_parasite"] = "inject_parasite"
+    sequence: str
+    label: str = Field(description="It names the parasite's memory space and thread")
+    cell_start: int = Field(0, ge=0)
+    cell_end: int = Field(1, description="Exclusive")
+    cell_stride: int = Field(1, ge=1, lt=2**62)
+    only_if_extinct: bool = False
+    host: Inject | None = Field(None, description="Injected first")
+
+
+class ClearParasites(Settings):
+    kind: Literal["clear_parasites"] = "clear_parasites"
+    cell_start: int = Field(0, ge=0)
+    cell_end: int = Field(1, description="Exclusive")
 
 
 class LoadPopulation(Settings):
@@ -164,6 +186,7 @@ Action = (
     | SetReactionValue | SetResource | ChangeEnvironment | SetConfig | SetMutProb | SetRandomSeed
     | KillProb | KillRectangle | SerialTransfer | PlugInAction
     | ReplicateDemes | CompeteDemes | CloneDemes | SetMigration | AlterMigration
+    | InjectParasite | ClearParasites
 )  # fmt: skip
 
 

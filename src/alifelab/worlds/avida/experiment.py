@@ -1,5 +1,6 @@
 """A whole Avida experiment, with every file that it names already read."""
 
+import re
 from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Annotated, Self, get_args
@@ -14,12 +15,14 @@ from alifelab.worlds.avida.config import RATES
 from alifelab.worlds.avida.events import (
     Action,
     AlterMigration,
+    ClearParasites,
     CloneDemes,
     CompeteDemes,
     DemeReport,
     DemeWorkReport,
     Event,
     Inject,
+    InjectParasite,
     LoadPopulation,
     PlugInAction,
     Print,
@@ -33,6 +36,7 @@ from alifelab.worlds.avida.formats.spop import SavedGenotype, read_population
 from alifelab.worlds.avida.plug_ins import PLUG_IN_ACTIONS
 from alifelab.worlds.avida.reports.names import check_files
 from alifelab.worlds.avida.setup import Setup
+from alifelab.worlds.avida.transsmt.labels import LABEL_PATTERN
 
 
 class Experiment(Setup, WorldSettings):
@@ -87,20 +91,40 @@ def _check_demes(action: Action, setup: Setup) -> None:
         raise AlifelabError("this action needs DEMES_MIGRATION_METHOD 4")
 
 
+def _check_range(action: Inject | InjectParasite | ClearParasites, setup: Setup) -> None:
+    end = setup.config.cells if action.cell_end is None else action.cell_end
+    if end <= action.cell_start:
+        raise AlifelabError(f"there are no cells from {action.cell_start} to before {end}")
+    _check_cells([action.cell_start, end - 1], setup)
+
+
+def _check_parasites(action: InjectParasite | ClearParasites, setup: Setup) -> None:
+    if not setup.is_transsmt:
+        raise AlifelabError("parasites are not supported, except in TransSMT (hw_type 2)")
+    _check_range(action, setup)
+    if isinstance(action, InjectParasite):
+        setup.instruction_set.check(action.sequence)
+        if not re.fullmatch(LABEL_PATTERN, action.label):
+            raise AlifelabError(f"a label is 1 to 10 of the letters A to D, not {action.label!r}")
+        if action.host:
+            check_action(action.host, setup)
+
+
 def check_action(action: Action, setup: Setup) -> None:
     """Refuse an action whose genomes, cells or files do not belong in this world."""
     if isinstance(action, Inject):
         setup.instruction_set.check(action.sequence)
-        end = setup.config.cells if action.cell_end is None else action.cell_end
-        if end <= action.cell_start:
-            raise AlifelabError(f"there are no cells from {action.cell_start} to before {end}")
-        _check_cells([action.cell_start, end - 1], setup)
+        _check_range(action, setup)
+    elif isinstance(action, InjectParasite | ClearParasites):
+        _check_parasites(action, setup)
     elif isinstance(action, AlterMigration):
         pass  # Whether the weight stays positive depends on the events before it.
     elif isinstance(action, Change):
         after(setup, action, range(len(setup.reactions)))
     elif isinstance(action, SetMutProb) and (unknown := set(action.rates) - set(RATES)):
         raise AlifelabError(f"setting {min(unknown)} with SetMutProb is not supported")
+    elif isinstance(action, SetMutProb) and action.probability:
+        setup.check_rates(action.rates)
     elif isinstance(action, PlugInAction) and action.name.lower() not in PLUG_IN_ACTIONS:
         raise AlifelabError(f"the action {action.name} needs its plug-in; name it with --plugin")
     elif isinstance(action, SavePopulation):
@@ -115,11 +139,16 @@ def check_action(action: Action, setup: Setup) -> None:
 def genotypes_to_load(action: LoadPopulation, text: str, setup: Setup) -> Sequence[SavedGenotype]:
     name = PurePath(action.file).name
     genotypes = read_population(text, name, setup.instruction_set)
-    cells = [cell + action.cell_offset for genotype in genotypes for cell in genotype.cells]
+    cells, infected = (
+        [c + action.cell_offset for g in genotypes if bool(g.label) == parasites for c in g.cells]
+        for parasites in (False, True)
+    )
     with blame(name):
         _check_cells(cells, setup)
         if len(set(cells)) < len(cells):
             raise AlifelabError("the population has two organisms in one cell")
+        if not set(infected) <= set(cells):
+            raise AlifelabError("the population has a parasite without a host")
     return genotypes
 
 

@@ -4,7 +4,7 @@ import math
 import string
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -13,6 +13,7 @@ from alifelab.core.settings import FIXED, Probability, Settings
 from alifelab.worlds.avida.avida_names import refusal
 from alifelab.worlds.avida.config import RATES, Config
 from alifelab.worlds.avida.cpu.layout import (
+    CPU,
     INSTRUCTIONS,
     MATING_INSTRUCTIONS,
     MAX_GENOME,
@@ -26,6 +27,7 @@ from alifelab.worlds.avida.cpu.layout import (
 )
 from alifelab.worlds.avida.environment.definitions import Reaction, Resource
 from alifelab.worlds.avida.plug_ins import PLUG_IN_INSTRUCTIONS
+from alifelab.worlds.avida.transsmt import layout as transsmt
 
 MAX_RESOURCE_CELLS = 100_000_000
 
@@ -51,19 +53,33 @@ class Instruction(Settings):
 
     @model_validator(mode="after")
     def _known(self) -> Self:
-        if self.name not in OPCODES and self.name not in PLUG_IN_INSTRUCTIONS:
-            raise ValueError(refusal("instruction", self.name, OPCODES))
+        known = [*OPCODES, *transsmt.INSTRUCTIONS]
+        if self.name not in known and self.name not in PLUG_IN_INSTRUCTIONS:
+            like = () if self.name in transsmt.REFUSED_INSTRUCTIONS else known
+            raise ValueError(refusal("instruction", self.name, like))
         return self
 
 
 class InstructionSet(Settings):
     name: str = Field(pattern=r"^\S+$")
     instructions: tuple[Instruction, ...] = Field(max_length=MAX_INSTRUCTIONS)
+    hw_type: Literal[0, 2] = Field(0, description="0 is the heads CPU, and 2 TransSMT")
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
+        for name in self.names:
+            if name not in (transsmt.OPCODES if self.hw_type else OPCODES | PLUG_IN_INSTRUCTIONS):
+                raise ValueError(
+                    f"the instruction {name} is not supported with hw_type {self.hw_type}"
+                )
         nops = set(INSTRUCTIONS[:NOPS])
-        if set(self.names[:NOPS]) != nops or nops & set(self.names[NOPS:]):
+        if self.hw_type:
+            first, rest = self.names[: transsmt.NOPS], self.names[transsmt.NOPS :]
+            if tuple(first) != transsmt.INSTRUCTIONS[: transsmt.NOPS] or set(first) & set(rest):
+                raise ValueError(
+                    "a TransSMT set must begin with Nop-A to Nop-D, in order, once each"
+                )
+        elif set(self.names[:NOPS]) != nops or nops & set(self.names[NOPS:]):
             raise ValueError("an instruction set must begin with nop-A, nop-B and nop-C, once each")
         if not any(instruction.redundancy for instruction in self.instructions):
             raise ValueError("some instruction needs a redundancy above 0")
@@ -72,6 +88,11 @@ class InstructionSet(Settings):
     @cached_property
     def names(self) -> list[str]:
         return [instruction.name for instruction in self.instructions]
+
+    @property
+    def blank(self) -> str:
+        """The instruction that does nothing and is no part of a label, in this kind of set."""
+        return "Nop-X" if self.hw_type else "nop-X"
 
     def symbol(self, name: str) -> str:
         if name not in self.names:
@@ -145,12 +166,42 @@ class Setup(Settings):
         if self.config.SLIP_FILL_MODE == 1 and any(
             getattr(self.config, name) for name in RATES if "SLIP" in name
         ):
-            self.instruction_set.symbol("nop-X")
+            self.instruction_set.symbol(self.instruction_set.blank)
         if self.config.DEMES_MIGRATION_METHOD == 4:
             check_matrix(self.migration, self.config.demes)
         elif self.migration:
             raise ValueError("a migration matrix needs DEMES_MIGRATION_METHOD 4")
+        self._check_hardware()
         return self
+
+    def _check_hardware(self) -> None:
+        config = self.config
+        if not self.is_transsmt:
+            if config.MERIT_INC_APPLY_IMMEDIATE:
+                raise ValueError("MERIT_INC_APPLY_IMMEDIATE 1 is not supported, except in TransSMT")
+            return
+        if not 1 <= config.MAX_CPU_THREADS <= transsmt.MAX_THREADS:
+            raise ValueError(f"MAX_CPU_THREADS is supported from 1 to {transsmt.MAX_THREADS}")
+        if self.has_sex_or_demes:
+            raise ValueError(
+                "NUM_DEMES, BIRTH_METHOD 6 and deme actions are not supported in TransSMT"
+            )
+        self.check_rates([name for name in RATES if getattr(config, name)])
+
+    def check_rates(self, names: Sequence[str]) -> None:
+        """Refuse any of these mutations that the hardware lacks."""
+        for name in names:
+            if self.is_transsmt and name in transsmt.REFUSED_RATES:
+                raise AlifelabError(f"{name} is not supported in TransSMT")
+
+    @property
+    def is_transsmt(self) -> bool:
+        return self.instruction_set.hw_type == transsmt.HARDWARE_TYPE
+
+    @property
+    def cpu_type(self) -> Any:
+        """The record of a CPU, by which kernels know the hardware."""
+        return transsmt.SMT_CPU if self.is_transsmt else CPU
 
     @property
     def tasks(self) -> list[str]:

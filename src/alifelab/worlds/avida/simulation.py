@@ -12,10 +12,12 @@ from alifelab.worlds.avida.events import (
     Action,
     AlterMigration,
     ChangeEnvironment,
+    ClearParasites,
     CloneDemes,
     CompeteDemes,
     Exit,
     Inject,
+    InjectParasite,
     KillProb,
     KillRectangle,
     LoadPopulation,
@@ -43,6 +45,7 @@ from alifelab.worlds.avida.population.replication import perform_on_demes, repli
 from alifelab.worlds.avida.reports.demes import start_again
 from alifelab.worlds.avida.reports.view import View
 from alifelab.worlds.avida.reports.writing import write_report
+from alifelab.worlds.avida.transsmt.actions import clear_parasites, inject_parasite
 
 EXITED = "the Exit event came"
 EXTINCT = "no organism is alive"
@@ -144,6 +147,14 @@ class Simulation:
             case Inject():
                 transfer.inject(self.population, action)
                 self.realign |= action.realigns_events
+            case InjectParasite():
+                extant = (roll or self._roll()).trait("parasite_count").any()
+                if not (action.only_if_extinct and extant):
+                    inject_parasite(self.population, action)
+                    self.realign = True
+            case ClearParasites():
+                clear_parasites(self.population, action)
+                self.realign = True
             case LoadPopulation():
                 self._load(action)
             case SetReactionValue() | SetResource() | ChangeEnvironment() | SetConfig():

@@ -30,6 +30,7 @@ from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.state import LAST_GESTATION, NONE
 from alifelab.worlds.avida.setup import decode
 from alifelab.worlds.avida.simulation import EXITED, EXTINCT, Simulation
+from alifelab.worlds.avida.transsmt.views import all_parasites, describe_cpu, infection_columns
 
 if TYPE_CHECKING:
     import polars
@@ -89,12 +90,18 @@ class AvidaWorld(World[Experiment]):
         means = ("generation", "fitness", "merit", "gestation_time", "genome_size")
         performers = zip(self.settings.tasks, census.performers, strict=True)
         levels = zip(self.settings.resources, self._population.resource_totals(), strict=True)
+        parasites = (
+            {"parasites": len(all_parasites(self._population)[0])}
+            if self.settings.is_transsmt
+            else {}
+        )
         return {
             "update": int(clock["update"]),
             "organisms": census.organisms,
             "genotypes": census.genotypes,
             **{name: census.mean(name) for name in means},
             "births": int(clock["births"]),
+            **parasites,
             "dominant_abundance": int(clock["top_abundance"]),
             "tasks_found": sum(count > 0 for count in census.performers),
             **{f"task_{task}": count for task, count in performers},
@@ -123,6 +130,8 @@ class AvidaWorld(World[Experiment]):
             for name, column in self._columns(np.array([cell])).items()
         }
         (cpu,), (tape,), _ = self._population.present_cpus(np.array([cell]))
+        if self.settings.is_transsmt:
+            return row | {"occupied": True} | describe_cpu(cpu, tape)
         return row | {
             "occupied": True,
             "memory": decode((tape[: cpu["size"]] & LETTER).tobytes()),
@@ -184,6 +193,7 @@ class AvidaWorld(World[Experiment]):
             **{name: organisms[name] for name in copied},
             "age": population.clock["tick"] - organisms["born"],
             **{f"task_{task}": performed[:, i] for i, task in enumerate(self.settings.tasks)},
+            **(infection_columns(population, cells) if self.settings.is_transsmt else {}),
         }
 
     def saved_columns(self) -> dict[str, Any]:
@@ -191,10 +201,10 @@ class AvidaWorld(World[Experiment]):
         return transfer.saved_columns(self._population, with_ancestors=True)
 
     def dominant(self) -> Genome:
-        """The genome that most organisms have."""
+        """The genome that most organisms have, parasites aside."""
         if not self._population.clock["living"]:
             raise AlifelabError(EXTINCT)
-        (sequence,) = self._population.sequences(np.array([self._population.dominant()]))
+        (sequence,) = self._population.sequences(np.array([self._population.dominant(hosts=True)]))
         return Genome(sequence, self.settings.instruction_set)
 
     def inject(self, genome: Genome | str, cell: int = 0, *, lineage_label: int = 0) -> None:

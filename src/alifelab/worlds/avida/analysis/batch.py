@@ -33,7 +33,7 @@ def read_genotypes(text: str, file: str, instruction_set: InstructionSet) -> Ite
         genotype = dict(BLANK)
         with blame(line):
             read_sequence(fields, instruction_set)
-            check_hardware(fields.get("hw_type", "0"))
+            check_hardware(fields.get("hw_type"), instruction_set)
             for name, value in fields.items():
                 if name == "parents" and "," in value:
                     genotype["parent2_id"] = int(real(value.split(",")[1], name))
@@ -101,8 +101,8 @@ def with_knockout(setup: Setup) -> Setup:
     old = setup.instruction_set
     if len(old.instructions) == MAX_INSTRUCTIONS:
         raise AlifelabError(f"knockouts need a set of under {MAX_INSTRUCTIONS} instructions")
-    instructions = (*old.instructions, Instruction(name="nop-X", redundancy=0))
-    new = InstructionSet(name=old.name, instructions=instructions)
+    instructions = (*old.instructions, Instruction(name=old.blank, redundancy=0))
+    new = InstructionSet(name=old.name, instructions=instructions, hw_type=old.hw_type)
     return setup.model_copy(update={"instruction_set": new})
 
 

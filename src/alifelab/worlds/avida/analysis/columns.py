@@ -88,7 +88,6 @@ RATIOS: dict[str, tuple[str, Callable[[Genotype], float]]] = {
     "comp_merit_ratio": ("Computational Merit Ratio", comp_merit),
 }
 DERIVED: dict[str, tuple[str, Callable[[Genotype], Value]]] = {
-    "hw_type": ("HW Type", lambda _: 0),
     "efficiency": ("Rep. Efficiency", efficiency),
     "comp_merit": ("Computational Merit", comp_merit),
     "task_list": ("List of all tasks performed", _task_list),
@@ -107,7 +106,7 @@ OF_LANDSCAPE = {
     "land_fitness": "Average Lanscape Fitness",  # As Avida spells it.
 }
 # Every supported column. `task` is written task.N or task.N:binary.
-COLUMNS = (*STORED, *SYNONYMS, *RATIOS, *DERIVED, *OF_LANDSCAPE, "inst_set", "task")
+COLUMNS = (*STORED, *SYNONYMS, *RATIOS, *DERIVED, *OF_LANDSCAPE, "hw_type", "inst_set", "task")
 BLANK: Genotype = {
     **{name: column.initial for name, column in STORED.items()},
     **dict.fromkeys(RATIOS, 0.0),
@@ -128,6 +127,8 @@ def find_column(request: str, setup: Setup, landscape: Callable[[str], Landscape
             OF_LANDSCAPE[name],
             lambda genotype: getattr(landscape(genotype["sequence"]), name),
         )
+    if name == "hw_type":
+        return Column(name, "HW Type", lambda _: setup.instruction_set.hw_type)
     if name == "inst_set":
         return Column(name, "Instset", lambda _: setup.instruction_set.name, is_text=True)
     if name.partition(".")[0] != "task":

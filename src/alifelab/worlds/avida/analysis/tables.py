@@ -3,13 +3,15 @@
 Each takes `setup`, an Avida world's `settings`; without it, the default experiment's.
 """
 
+from typing import Any
+
 import numpy as np
 import polars
 
 from alifelab.worlds.avida.analysis import batch
 from alifelab.worlds.avida.analysis.distance import distance_rows
 from alifelab.worlds.avida.analysis.landscape import Landscape, Surveyor, check_steps
-from alifelab.worlds.avida.analysis.watch import Gestation, Watcher
+from alifelab.worlds.avida.analysis.watch import Gestation, Moment, Watcher
 from alifelab.worlds.avida.genome import (
     Genome,
     Genomes,
@@ -19,6 +21,7 @@ from alifelab.worlds.avida.genome import (
     sequences_in,
 )
 from alifelab.worlds.avida.setup import SYMBOLS, Setup
+from alifelab.worlds.avida.transsmt.views import heads, stack_tops
 
 
 def _genome(genome: Genome | str, setup: Setup) -> Genome:
@@ -79,16 +82,39 @@ def landscapes(genomes: Genomes, setup: Setup | None = None, *, steps: int = 1) 
 def trace(genome: Genome | str, setup: Setup | None = None) -> polars.DataFrame:
     """A row for each cycle of the first gestation, with the CPU as it was before that cycle."""
     setup = setup or default_setup()
-    rows = []
+    rows, tasks = [], [f"task_{task}" for task in setup.tasks]
     for moment in Watcher(setup).follow(sequence_in(genome, setup.instruction_set)):
         if isinstance(moment, Gestation):
             break
-        cpu, (ip, *heads) = moment.cpu, moment.cpu["heads"].tolist()
-        name = setup.instruction_set.names[SYMBOLS.index(moment.memory[ip])]
-        state = (*cpu["registers"].tolist(), *heads, float(cpu["bonus"]), moment.memory)
-        rows.append((int(cpu["time_used"]) + 1, ip, name, *state, *moment.tasks))
-    names = "cycle ip instruction ax bx cx read write flow bonus memory".split()
-    return polars.DataFrame(rows, names + [f"task_{task}" for task in setup.tasks], orient="row")
+        row = (_transsmt_row if setup.is_transsmt else _heads_row)(moment)
+        row["instruction"] = setup.instruction_set.names[SYMBOLS.index(row["instruction"])]
+        rows.append(
+            {"cycle": int(moment.cpu["time_used"]) + 1}
+            | row
+            | {"bonus": float(moment.cpu["bonus"]), "memory": moment.memory}
+            | dict(zip(tasks, moment.tasks, strict=True))
+        )
+    return polars.DataFrame(rows)
+
+
+def _heads_row(moment: Moment) -> dict[str, Any]:
+    ip, *others = moment.cpu["heads"].tolist()
+    values = (ip, moment.memory[ip], *moment.cpu["registers"].tolist(), *others)
+    return dict(zip("ip instruction ax bx cx read write flow".split(), values, strict=True))
+
+
+def _transsmt_row(moment: Moment) -> dict[str, Any]:
+    thread = int(moment.cpu["thread"])
+    places = heads(moment.cpu, thread)
+    code = moment.spaces[places["ip"][0]]
+    return {
+        "thread": thread,
+        "instruction": code[places["ip"][1] % len(code)],
+        **stack_tops(moment.cpu, thread),
+        **{name: position for name, (_, position) in places.items()},
+        **{f"{name}_space": space for name, (space, _) in places.items()},
+        "spaces": moment.spaces,
+    }
 
 
 def distances(

@@ -11,6 +11,8 @@ from alifelab.worlds.avida.analysis.watch import Gestation, Moment, Watcher
 from alifelab.worlds.avida.cpu.layout import MAX_LABEL
 from alifelab.worlds.avida.formats.tables import Value, format_line, row
 from alifelab.worlds.avida.setup import SYMBOLS, encode
+from alifelab.worlds.avida.transsmt.labels import label_text
+from alifelab.worlds.avida.transsmt.views import heads, stack_tops
 
 _RULE = "-" * 27 + "\n"
 _LANDSCAPE_LEGEND = (
@@ -83,24 +85,49 @@ def _phenotype(moment: Moment) -> str:
     )
 
 
-def _cycle(moment: Moment, names: list[str]) -> str:
+def _registers(values: Iterable[int]) -> str:
+    named = zip("ABCD", values, strict=False)
+    return "".join([f"{name}X:{value} [0x{value % 2**32:x}]  " for name, value in named])
+
+
+def _transsmt_lines(moment: Moment, names: list[str]) -> list[str]:
+    """Alone, it has more than one thread only if it has made them."""
+    cpu, thread = moment.cpu, int(moment.cpu["thread"])
+    (space, ip), read, write, flow = heads(cpu, thread).values()
+    ip %= len(moment.spaces[space])
+    label = label_text(int(cpu["read_labels"][thread]))
+    return [
+        f"{cpu['time_used'] + 1} THREAD: {thread}, {cpu['thread_count']}   IP:{(space, ip)} "
+        f"({names[SYMBOLS.index(moment.spaces[space][ip])]})",
+        _registers(stack_tops(cpu, thread).values()),
+        f"  R-Head:{read}  W-Head:{write}  F-Head:({flow[0]},  {flow[1]})  RL:{label}   ",
+        *(f"  Mem {number} ({len(text)}): {text}" for number, text in enumerate(moment.spaces)),
+    ]
+
+
+def _heads_lines(moment: Moment, names: list[str]) -> list[str]:
     cpu, memory = moment.cpu, moment.memory
     ip, read, write, flow = cpu["heads"].tolist()
-    registers = zip("ABC", cpu["registers"].tolist(), strict=True)
     packed = int(cpu["copied_label"])
     label = "".join([" ABC"[packed >> 2 * back & 3] for back in reversed(range(MAX_LABEL))])
     lines = [
-        f"{_RULE}U:-1\n{cpu['time_used'] + 1} IP:{ip} ({names[SYMBOLS.index(memory[ip])]})",
-        "".join([f"{name}X:{value} [0x{value % 2**32:x}]  " for name, value in registers]),
+        f"{cpu['time_used'] + 1} IP:{ip} ({names[SYMBOLS.index(memory[ip])]})",
+        _registers(cpu["registers"].tolist()),
         f"  R-Head:{read} W-Head:{write} F-Head:{flow}  RL:{label.strip()}   ",
     ]
     for number, top in enumerate(cpu["stack_tops"].tolist()):
         stack = cpu["stacks"][number]
         values = _hex(np.concatenate([stack[top::-1], stack[:top:-1]]), " Ox%08x")
         lines.append(f"{'*' if number == cpu['active_stack'] else ' '} Stack {number}:{values}")
+    return [*lines, f"  Mem ({len(memory)}):  {memory}"]
+
+
+def _cycle(moment: Moment, names: list[str]) -> str:
+    cpu = moment.cpu
     inputs, read_inputs = cpu["inputs"], cpu["recent_inputs"][: cpu["inputs_read"]]
-    lines += [
-        f"  Mem ({len(memory)}):  {memory}",
+    lines = [
+        f"{_RULE}U:-1",
+        *(_transsmt_lines if moment.spaces else _heads_lines)(moment, names),
         f"{_phenotype(moment)}Input (env):{_hex(inputs, ' 0x%08x')}",
         f"Input (buf):{_hex(read_inputs, ' 0x%08x')}",
         "Output:     " + f" 0x{int(cpu['output']) % 2**32:08x}" * moment.has_output,

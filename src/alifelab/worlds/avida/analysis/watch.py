@@ -8,10 +8,10 @@ import numpy as np
 from alifelab.core.kernels import Array, Record, inline, kernel, widen
 from alifelab.core.machine import copy_record
 from alifelab.core.streams import failures_before_success
+from alifelab.worlds.avida.cpu.hardware import by_hardware, nothing
 from alifelab.worlds.avida.cpu.interpreter import offspring_bounds
 from alifelab.worlds.avida.cpu.layout import (
     ALLOCATE,
-    CPU,
     DIVIDE,
     H_ALLOC,
     H_DIVIDE,
@@ -43,6 +43,8 @@ from alifelab.worlds.avida.cpu.trial import (
     make_bench,
 )
 from alifelab.worlds.avida.setup import Setup, decode, encode
+from alifelab.worlds.avida.transsmt.lifecycle import resume_after_divide
+from alifelab.worlds.avida.transsmt.views import memory_spaces
 
 _FRAMES = 512
 _NOTE = np.dtype([("errors", "i8"), ("has_output", "i8"), ("base_merit", "f8")])
@@ -64,6 +66,7 @@ class Moment(NamedTuple):
     errors: int  # Failed allocations, and divides that lacked a task or reaction.
     has_output: bool
     base_merit: float
+    spaces: Sequence[str] = ()  # A TransSMT CPU's, of which `memory` is the first.
 
 
 class Gestation(NamedTuple):
@@ -98,7 +101,7 @@ class Watcher:
         for name, value in _NO_REQUIREMENTS.items():
             self.lenient[name] = value
         self.frames = _Frames(
-            np.zeros(_FRAMES, CPU),
+            np.zeros(_FRAMES, setup.cpu_type),
             np.zeros((_FRAMES, len(bench.tape)), np.uint8),
             np.zeros((_FRAMES, len(setup.tasks)), np.int32),
             np.zeros(_FRAMES, _NOTE),
@@ -144,13 +147,16 @@ class Watcher:
         cpu = cpus[index].copy()
         sites = tapes[index, : cpu["size"]]
         memory, copied = decode((sites & LETTER).tobytes()), (sites & COPIED).tobytes()
-        return Moment(cpu, memory, copied, counts[index].tolist(), *notes[index].item())
+        spaces = memory_spaces(cpu, tapes[index]) if self.setup.is_transsmt else ()
+        return Moment._make(
+            (cpu, memory, copied, counts[index].tolist(), *notes[index].item(), spaces)
+        )
 
 
 @inline
 def _record(frames: _Frames, index: int, bench: Bench, rules: Record, note: Record) -> None:
     copy_record(frames.cpus[index], bench.cpu)
-    copy_sites(frames.tapes[index], bench.tape, widen(bench.cpu.size))
+    copy_sites(frames.tapes[index], bench.tape, widen(max(bench.cpu.size, bench.cpu.remains_end)))
     for task in range(rules.task_count):
         frames.counts[index, task] = bench.counts[0, task]
     note.base_merit = base_merit(bench.cpu, rules)
@@ -172,6 +178,11 @@ def _would_err(bench: Bench, rules: Record, lenient: Record, spare: Record, opco
         return False
     copy_record(spare, cpu)
     return try_to_divide(spare, tape, counts, lenient, age, start, end, whole) == ALLOWED
+
+
+@inline
+def _take_own_notes(cpu: Record, note: Record) -> None:
+    note.errors, note.has_output = cpu.errors, cpu.has_output
 
 
 @kernel
@@ -200,6 +211,8 @@ def _watch(
         outcome = gestate(bench, rules, generation, cpu.time_used + 1)
         note.errors += opcode in (H_ALLOC, ALLOCATE) and cpu.size == size
         note.has_output |= opcode in (IO, PUT)
+        by_hardware(cpu, nothing, _take_own_notes)(cpu, note)
+        allowed = cycles_allowed(cpu, rules)
     cycles = cpu.time_used
     if outcome != RUNNING:
         result.merit, result.gest_time, result.fitness = score_gestation(cpu, rules)
@@ -209,7 +222,8 @@ def _watch(
         if mutating:
             offspring, size = bench.line[generation + 1], bench.sizes[generation + 1]
             bench.sizes[generation + 1] = mutate_offspring(cpu, rules, rates, offspring, size)
-        carry_on_after_divide(cpu, bench.tape, bench.counts[0], rules, outcome)
+        carry_on = by_hardware(cpu, carry_on_after_divide, resume_after_divide)
+        carry_on(cpu, bench.tape, bench.counts[0], rules, outcome)
     _record(frames, count, bench, rules, note)
     frames.notes[count].errors *= outcome == RUNNING
     return count, outcome != RUNNING or cycles >= allowed, cycles

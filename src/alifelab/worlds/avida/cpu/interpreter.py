@@ -78,7 +78,7 @@ from alifelab.worlds.avida.cpu.layout import (
 from alifelab.worlds.avida.cpu.lifecycle import ALLOWED, RESET, count_instruction, try_to_divide
 from alifelab.worlds.avida.cpu.plug_in_calls import run_plug_in
 from alifelab.worlds.avida.cpu.tape import EXECUTED, LETTER, site
-from alifelab.worlds.avida.environment.rewards import give_output
+from alifelab.worlds.avida.environment.rewards import ON_OUTPUT, give_output
 
 
 @inline
@@ -178,7 +178,7 @@ def execute(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int)
             registers[register] = ~(registers[BX] & registers[CX])
         elif opcode == IO or opcode == PUT:
             register, ip = argument(tape, size, rules, ip, BX)
-            rewarded = give_output(cpu, counts, rules, registers[register])
+            rewarded = give_output(cpu, counts, rules, widen(registers[register]), widen(ON_OUTPUT))
             registers[register] = 0
             if opcode == IO:
                 take_input(cpu, register)

@@ -137,7 +137,7 @@ def _lacks(counts: Array, start: int, required: int, instead: int) -> bool:
 
 
 @inline
-def _meets_requirements(cpu: Record, counts: Array, rules: Record) -> bool:
+def meets_requirements(cpu: Record, counts: Array, rules: Record) -> bool:
     tasks, needed = rules.task_count, rules.REQUIRE_SINGLE_REACTION
     if cpu.bonus < rules.REQUIRED_BONUS or earned_merit(cpu, rules) == 0 or not cpu.fertile:
         return False
@@ -177,7 +177,7 @@ def try_to_divide(
     copied = size if whole else count_flags(tape, start, size, COPIED_FLAGS)
     if copied < int(size * rules.MIN_COPIED_LINES):
         return REFUSED
-    if not _meets_requirements(cpu, counts, rules):
+    if not meets_requirements(cpu, counts, rules):
         if not rules.DIVIDE_FAILURE_RESETS or (whole and cpu.bonus < rules.REQUIRED_BONUS):
             return REFUSED
         reset_hardware(cpu)

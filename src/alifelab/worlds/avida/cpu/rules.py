@@ -18,6 +18,7 @@ from alifelab.worlds.avida.cpu.tape import LETTER
 from alifelab.worlds.avida.environment.tables import ENVIRONMENT_FIELDS, fill_environment
 from alifelab.worlds.avida.plug_ins import CPU_VIEW, PLUG_IN_INSTRUCTIONS
 from alifelab.worlds.avida.setup import Setup
+from alifelab.worlds.avida.transsmt import layout as transsmt
 
 _NUMBERS = {
     name: "f8" if isinstance(field.default, float) else "i8"
@@ -65,7 +66,8 @@ RULES = np.dtype(
 def count_columns(setup: Setup) -> int:
     """Return the length of a CPU's counts."""
     instructions = len(setup.instruction_set.instructions) * setup.counts_instructions
-    return len(setup.tasks) + len(setup.reactions) + instructions
+    blocks = 1 + transsmt.TASK_BLOCKS * setup.is_transsmt
+    return blocks * len(setup.tasks) + len(setup.reactions) + instructions
 
 
 def compile_rules(setup: Setup, *, shortcuts: bool = True) -> Record:
@@ -74,6 +76,9 @@ def compile_rules(setup: Setup, *, shortcuts: bool = True) -> Record:
     rules: Record = np.zeros(1, RULES)[0]
     for name in _NUMBERS:
         rules[name] = getattr(config, name)
+    if setup.is_transsmt:  # It pays no heed to these.
+        rules["ALLOC_METHOD"] = rules["REQUIRE_EXACT_COPY"] = 0
+        rules["STERILIZE_UNSTABLE"] &= 1
     rules["shortcuts"], rules["deme_size"] = shortcuts, config.deme_size
     rules["shortest_genome"] = max(MIN_GENOME, config.MIN_GENOME_SIZE)
     rules["longest_genome"] = min(MAX_GENOME, config.MAX_GENOME_SIZE or MAX_GENOME)
@@ -109,7 +114,8 @@ def set_rates(rules: Record, table: Array) -> None:
 def _fill_instructions(rules: Record, setup: Setup) -> None:
     names, instructions = setup.instruction_set.names, setup.instruction_set.instructions
     rules["instruction_count"] = len(instructions)
-    opcodes = [OPCODES.get(name, PLUG_IN) for name in names]
+    known = transsmt.OPCODES if setup.is_transsmt else OPCODES
+    opcodes = [known.get(name, PLUG_IN) for name in names]
     for letter, (opcode, instruction) in enumerate(zip(opcodes, instructions, strict=True)):
         charged = instruction.cost > 1 or instruction.prob_fail or setup.counts_instructions
         rules["opcodes"][letter], rules["plain_opcodes"][letter] = (
@@ -128,9 +134,13 @@ def _fill_instructions(rules: Record, setup: Setup) -> None:
             ]
     bounds = np.cumsum([instruction.redundancy for instruction in instructions])
     rules["letter_bounds"][1 : len(names) + 1] = bounds / bounds[-1]
+    fills_with_x = setup.config.SLIP_FILL_MODE == 1 and setup.instruction_set.blank in names
+    rules["slip_filler"] = [name.lower() for name in names].index(
+        "nop-x" if fills_with_x else "nop-c"
+    )
+    if setup.is_transsmt:
+        return
     complements = [(opcode + 1) % NOPS for opcode in opcodes[:NOPS]]
     rules["sought_complements"] = [opcodes.index(opcode) for opcode in complements]
     # Avida's if-label compares with the letters copied, as if the nops were always in order.
     rules["copied_complements"] = complements
-    fills_with_x = setup.config.SLIP_FILL_MODE == 1 and "nop-X" in names
-    rules["slip_filler"] = names.index("nop-X" if fills_with_x else "nop-C")

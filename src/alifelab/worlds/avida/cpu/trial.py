@@ -9,10 +9,10 @@ from alifelab.core.errors import AlifelabError
 from alifelab.core.kernels import Array, Record, inline, kernel, subroutine, widen
 from alifelab.core.machine import WORD, copy_record
 from alifelab.core.streams import NEVER, first_state
+from alifelab.worlds.avida.cpu.hardware import by_hardware, nothing
 from alifelab.worlds.avida.cpu.hopeless import is_hopeless
 from alifelab.worlds.avida.cpu.interpreter import execute
 from alifelab.worlds.avida.cpu.layout import (
-    CPU,
     DIVIDED,
     INPUTS,
     MAX_GENOME,
@@ -37,6 +37,15 @@ from alifelab.worlds.avida.environment.rewards import (
 )
 from alifelab.worlds.avida.environment.tasks import TASKS
 from alifelab.worlds.avida.setup import Setup, encode
+from alifelab.worlds.avida.transsmt.interpreter import execute_threads
+from alifelab.worlds.avida.transsmt.layout import INJECTING, MAX_TAPE, MUST_RESET, OUTPUT_WAITS
+from alifelab.worlds.avida.transsmt.lifecycle import (
+    fail_divide,
+    finish_inject,
+    known_merit,
+    merit_may_rise,
+    start_hardware,
+)
 
 TEST_INPUTS = (0x0F13149F, 0x3308E53E, 0x556241EB)
 GENERATIONS = 3  # A genome is viable if its line repeats a genome within this many births.
@@ -92,8 +101,8 @@ def check_inputs(setup: Setup, inputs: Sequence[int]) -> Sequence[int]:
 def make_bench(setup: Setup, seed: int = 0, inputs: Sequence[int] = TEST_INPUTS) -> Bench:
     room = MAX_GENOME + 2 * WORD
     bench = Bench(
-        cpu=np.zeros(1, CPU)[0],
-        tape=np.zeros(room, np.uint8),
+        cpu=np.zeros(1, setup.cpu_type)[0],
+        tape=np.zeros(room + MAX_TAPE * setup.is_transsmt, np.uint8),
         counts=np.zeros((2, count_columns(setup)), np.int32),
         line=np.zeros((GENERATIONS + 1, room), np.uint8),
         sizes=np.zeros(GENERATIONS + 1, np.int64),
@@ -152,6 +161,7 @@ def begin_gestation(bench: Bench, rules: Record, generation: int, random_inputs:
     cpu, size = bench.cpu, bench.sizes[generation]
     copy_letters(bench.tape, 0, bench.line[generation], 0, size)
     start_cpu(cpu, bench.counts[0], rules, size)
+    by_hardware(cpu, nothing, start_hardware)(cpu, bench.tape, rules)
     cpu.true_copies_left, cpu.cell = NEVER, -1
     for index in range(INPUTS):
         cpu.inputs[index] = bench.inputs[index]
@@ -165,6 +175,21 @@ def cycles_allowed(cpu: Record, rules: Record) -> int:
 
 
 @inline
+def _finish_alone(bench: Bench, rules: Record, generation: int, outcome: int) -> None:
+    """Do what only a TransSMT CPU stops for. There is nobody to infect."""
+    cpu, counts = bench.cpu, bench.counts[0]
+    if outcome == OUTPUT_WAITS:
+        _react_alone(cpu, counts, rules, widen(ON_OUTPUT))
+        merit_may_rise(cpu, rules)
+    elif outcome == MUST_RESET:
+        fail_divide(cpu, bench.tape, counts, rules, True)
+    elif outcome == INJECTING:
+        for task in range(rules.task_count * rules.INJECT_RESETS_TASKS * (generation == 0)):
+            bench.counts[1, task] = counts[task]
+        finish_inject(cpu, bench.tape, counts, rules, False)
+
+
+@inline
 def gestate(bench: Bench, rules: Record, generation: int, until: int) -> int:
     """Run one genome of the line, and put its offspring after it. RUNNING means none yet."""
     cpu, tape, counts = bench.cpu, bench.tape, bench.counts[0]
@@ -173,8 +198,10 @@ def gestate(bench: Bench, rules: Record, generation: int, until: int) -> int:
         bench.sizes[generation],
         bench.line[generation + 1],
     )
-    while cpu.time_used < until:
-        outcome = execute(cpu, tape, counts, rules, until - cpu.time_used)
+    while cpu.time_used < min(until, cpu.lifespan):
+        outcome = by_hardware(cpu, execute, execute_threads)(
+            cpu, tape, counts, rules, until - cpu.time_used
+        )
         if outcome == REACTED:
             _react_alone(cpu, counts, rules, widen(ON_OUTPUT))
         elif outcome in (DIVIDED, REPRODUCED):
@@ -189,6 +216,8 @@ def gestate(bench: Bench, rules: Record, generation: int, until: int) -> int:
                 _react_alone(cpu, counts, rules, widen(ON_DIVIDE))
             bench.sizes[generation + 1] = born
             return outcome
+        else:
+            by_hardware(cpu, nothing, _finish_alone)(bench, rules, generation, outcome)
     return RUNNING
 
 
@@ -197,7 +226,10 @@ def _divides(bench: Bench, rules: Record, generation: int) -> bool:
     """Run a whole gestation, but pause now and then to see whether it can still succeed."""
     until, allowed = widen(bench.cpu.genome_size), cycles_allowed(bench.cpu, rules)
     while gestate(bench, rules, generation, min(until, allowed)) == RUNNING:
-        if until >= allowed or (rules.shortcuts and is_hopeless(bench.cpu, bench.tape, rules)):
+        if until >= allowed or (
+            rules.shortcuts
+            and by_hardware(bench.cpu, is_hopeless, nothing)(bench.cpu, bench.tape, rules)
+        ):
             return False
         until *= 2
     return True
@@ -213,13 +245,16 @@ def try_genome(
     result.merit = result.length = result.copy_length = result.exe_length = sizes[0] = size
     result.viable, result.gest_time, result.fitness = False, 0, 0.0
     cycles, unstable = 0, False
+    for column in range(bench.counts.shape[1]):
+        bench.counts[1, column] = 0
     for generation in range(GENERATIONS):
         begin_gestation(bench, rules, generation, random_inputs)
         divided = _divides(bench, rules, generation)
         cycles += cpu.time_used
         if generation == 0:
-            for column in range(bench.counts.shape[1]):
-                bench.counts[1, column] = bench.counts[0, column] * divided
+            for column in range(bench.counts.shape[1] * divided):
+                bench.counts[1, column] = bench.counts[0, column]
+            result.merit = max(result.merit, by_hardware(cpu, nothing, known_merit)(cpu))
             if divided:
                 result.merit, result.gest_time, result.fitness = score_gestation(cpu, rules)
             result.exe_length = cpu.executed_size  # Even a divide that is called off sets it.

@@ -11,7 +11,7 @@ from alifelab.worlds.avida.environment.arithmetic import computes
 NOT_LOGIC = 256
 NO_RESOURCE = -1
 ADD, MULTIPLY, POWER, LINEAR = range(4)
-ON_OUTPUT, ON_DIVIDE = range(2)  # A requisite's `occasions` has a bit for each.
+ON_OUTPUT, ON_DIVIDE, ON_PARASITE_OUTPUT = range(3)  # A requisite's `occasions` has a bit for each.
 
 Inputs = tuple[int, int, int]
 
@@ -169,7 +169,7 @@ def react_later(cpu: Record, counts: Array, rules: Record, occasion: int) -> Non
 
 
 @subroutine
-def _must_wait(cpu: Record, counts: Array, rules: Record) -> bool:
+def _must_wait(cpu: Record, counts: Array, rules: Record, occasion: int) -> bool:
     """Say whether the triggered reactions could touch a resource."""
     shared = allowed = False
     for word in range(rules.reaction_words):
@@ -178,22 +178,22 @@ def _must_wait(cpu: Record, counts: Array, rules: Record) -> bool:
             number = 64 * word + lowest_bit(bits)
             bits &= ~(1 << (number & 63))
             shared |= rules.reactions[number].is_shared
-            allowed |= _is_allowed(cpu, counts, rules, number, widen(ON_OUTPUT))
+            allowed |= _is_allowed(cpu, counts, rules, number, occasion)
     return shared and allowed
 
 
 @inline
-def give_output(cpu: Record, counts: Array, rules: Record, output: int) -> bool:
+def give_output(cpu: Record, counts: Array, rules: Record, output: int, occasion: int) -> bool:
     """Reward an output. Return False if that has to wait until the resources are known."""
     cpu.output = output
-    if not find_reactions(rules, widen(output), cpu.recent_inputs, widen(cpu.inputs_read)):
+    if not find_reactions(rules, output, cpu.recent_inputs, widen(cpu.inputs_read)):
         return True
-    if rules.resource_count and _must_wait(cpu, counts, rules):
+    if rules.resource_count and _must_wait(cpu, counts, rules, occasion):
         for index in range(INPUTS):
             cpu.inputs_at_output[index] = cpu.recent_inputs[index]
         cpu.inputs_at_output[INPUTS] = cpu.inputs_read
         return False
-    react(cpu, counts, rules, widen(ON_OUTPUT))
+    react(cpu, counts, rules, occasion)
     return True
 
 

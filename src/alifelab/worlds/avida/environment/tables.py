@@ -8,7 +8,13 @@ import numpy as np
 from alifelab.core.kernels import Array, Record
 from alifelab.worlds.avida.cpu.layout import MAX_PARTS, MAX_REACTIONS, MAX_RESOURCES
 from alifelab.worlds.avida.environment.definitions import Process, Requisite
-from alifelab.worlds.avida.environment.rewards import NO_RESOURCE, NOT_LOGIC, ON_DIVIDE, ON_OUTPUT
+from alifelab.worlds.avida.environment.rewards import (
+    NO_RESOURCE,
+    NOT_LOGIC,
+    ON_DIVIDE,
+    ON_OUTPUT,
+    ON_PARASITE_OUTPUT,
+)
 from alifelab.worlds.avida.environment.tasks import TASKS
 from alifelab.worlds.avida.plug_ins import TASK_VIEW
 from alifelab.worlds.avida.setup import Setup
@@ -17,7 +23,7 @@ _WORDS = MAX_REACTIONS // 64  # A set of reactions is a bit for each.
 _LIMITS = [name for name in Requisite.model_fields if name.endswith("_count")]
 _AMOUNTS = ("value", "max", "min", "frac", "conversion", "depletable")
 _TYPES = ("add", "mult", "pow", "lin")
-_OCCASIONS = {0: 1 << ON_OUTPUT, 1: 1 << ON_DIVIDE}
+_OCCASIONS = {0: 1 << ON_OUTPUT | 1 << ON_PARASITE_OUTPUT, 1: 1 << ON_DIVIDE}
 
 
 def _record(*fields: tuple[Any, ...]) -> np.dtype[Any]:
@@ -114,16 +120,15 @@ def fill_environment(rules: Record, setup: Setup) -> None:
         )
         if reaction.active and reaction.processes:
             rules["cpu_view"]["rewards"][number] = reaction.processes[0].value
-    rules["reacts_on_divide"] = (rules["requisites"]["occasions"] >> ON_DIVIDE).any()
+    rules["reacts_on_divide"] = (rules["requisites"]["occasions"] >> ON_DIVIDE & 1).any()
 
 
 def _fill_requisite(record: Record, requisite: Requisite, setup: Setup) -> None:
     for name in _LIMITS:
         record[name] = getattr(requisite, name)
     both = sum(_OCCASIONS.values())
-    record["occasions"] = (
-        0 if requisite.parasite_only else _OCCASIONS.get(requisite.divide_only, both)
-    )
+    allowed = 1 << ON_PARASITE_OUTPUT if requisite.parasite_only else both
+    record["occasions"] = _OCCASIONS.get(requisite.divide_only, both) & allowed
     record["is_plain"] = set(requisite.model_dump(exclude_defaults=True)) <= {
         "min_count",
         "max_count",

@@ -15,12 +15,14 @@ from alifelab.worlds.avida.events import (
     Action,
     AlterMigration,
     ChangeEnvironment,
+    ClearParasites,
     CloneDemes,
     CompeteDemes,
     DemeTrigger,
     Event,
     Exit,
     Inject,
+    InjectParasite,
     KillProb,
     KillRectangle,
     LoadPopulation,
@@ -113,6 +115,20 @@ def _first(words: list[str], what: str) -> str:
     return words[0]
 
 
+def _cell_range(words: list[str], **more: Callable[[str, str], Any]) -> dict[str, Any]:
+    given = _positional(words, cell_start=whole, cell_end=whole, **more)
+    if given.get("cell_end", -1) == -1:
+        given["cell_end"] = given.get("cell_start", 0) + 1
+    return given
+
+
+def _inject_parasite(
+    sequence: str, words: list[str], **more: Callable[[str, str], Any]
+) -> InjectParasite:
+    label = _first(words, "a label, such as ABB")
+    return InjectParasite(sequence=sequence, label=label, **_cell_range(words[1:], **more))
+
+
 def _refuse_switches(given: dict[str, Any], switches: tuple[str, ...]) -> None:
     for switch in switches:
         if whole(str(given.pop(switch, 0)), switch):
@@ -130,6 +146,14 @@ class _ActionParser:
             "InjectSequence": lambda words: self._inject_range(
                 _first(words, "a genome"), words[1:]
             ),
+            "InjectParasite": lambda words: _inject_parasite(
+                self._organism(words), words[1:], cell_stride=whole, only_if_extinct=whole
+            ),
+            "InjectParasiteSequence": lambda words: _inject_parasite(
+                _first(words, "a genome"), words[1:]
+            ),
+            "InjectParasitePair": self._inject_pair,
+            "ClearParasites": lambda words: ClearParasites(**_cell_range(words)),
             "LoadPopulation": self._load,
             "SavePopulation": self._save,
             "SetReactionValue": partial(_set_reaction_value, multiply=False),
@@ -186,10 +210,13 @@ class _ActionParser:
         return Inject(sequence=self._organism(words), cell_step=step, **given)
 
     def _inject_range(self, sequence: str, words: list[str]) -> Inject:
-        given = _positional(words, cell_start=whole, cell_end=whole, **_INJECT_EXTRAS)
-        if given.get("cell_end", -1) == -1:
-            given["cell_end"] = given.get("cell_start", 0) + 1
+        given = _cell_range(words, **_INJECT_EXTRAS)
         return Inject(sequence=sequence, realigns_events=True, **given)
+
+    def _inject_pair(self, words: list[str]) -> InjectParasite:
+        host = self._inject_range(self._organism(words), words[3:])
+        parasite = _inject_parasite(self._organism(words[1:]), words[2:5])
+        return parasite.model_copy(update={"host": host})
 
     def _inject_all(self, words: list[str]) -> Inject:
         if not words or "=" not in words[0]:  # The form that Avida documents, and once took.
@@ -226,6 +253,8 @@ class _ActionParser:
         if report in FIXED_NAMES:
             return Print(report=report, **_positional(words))
         file, rest = words[0] if words else None, words[1:]
+        if file == "tasksq.dat" and report in ("host_tasks", "parasite_tasks"):
+            file = None  # As in Avida.
         if file == "tasksq.dat" and report == "tasks":
             raise AlifelabError(
                 "PrintTasksData tasksq.dat is not supported; use PrintTasksQualData"

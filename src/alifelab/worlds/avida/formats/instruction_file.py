@@ -32,7 +32,7 @@ def parse_instruction_set(
 
 def _parse_current(lines: list[Line]) -> InstructionSet:
     header, instructions = lines[0], []
-    set_name = "unnamed"
+    set_name, hw_type = "unnamed", 0
     with blame(header):
         keyword, _, rest = header.text.partition(" ")
         if keyword != "INSTSET":
@@ -40,9 +40,13 @@ def _parse_current(lines: list[Line]) -> InstructionSet:
         set_name, _, rest = rest.partition(":")
         # The other two options belong to other kinds of hardware.
         given = options(rest, "INSTSET", ("hw_type", "stack_size", "uops_per_cycle"))
-        check_hardware(given.get("hw_type", "0"))
+        if (asked := whole(given.get("hw_type", "0"), "hw_type")) not in (0, 2):
+            raise AlifelabError(
+                f"hw_type {asked} is not supported; only the heads CPU, 0, and TransSMT, 2, are"
+            )
+        hw_type = asked
     for line in lines[1:]:
-        instructions.append(_STAND_IN)
+        instructions.append(Instruction(name="Nop-X") if hw_type else _STAND_IN)
         with blame(line):
             keyword, _, rest = line.text.partition(" ")
             if keyword == "INSTSET":
@@ -50,7 +54,9 @@ def _parse_current(lines: list[Line]) -> InstructionSet:
             name, _, rest = rest.partition(":")
             instructions[-1] = _instruction(name.strip(), options(rest, "INST", _OPTIONS))
     with blame(header.place):
-        return InstructionSet(name=set_name.strip(), instructions=tuple(instructions))
+        return InstructionSet(
+            name=set_name.strip(), instructions=tuple(instructions), hw_type=2 if hw_type else 0
+        )
 
 
 def _parse_legacy(file_name: str, folder: Folder) -> InstructionSet:
@@ -83,6 +89,8 @@ def _instruction(name: str, given: dict[str, str]) -> Instruction:
     return instruction
 
 
-def check_hardware(hardware_type: str) -> None:
-    if whole(hardware_type, "hw_type") != 0:
-        raise AlifelabError(f"hw_type {hardware_type} is not supported; only the heads CPU, 0, is")
+def check_hardware(given: str | None, instruction_set: InstructionSet) -> None:
+    if given is not None and whole(given, "hw_type") != instruction_set.hw_type:
+        raise AlifelabError(
+            f"hw_type {given} is not supported in a run with hw_type {instruction_set.hw_type}"
+        )

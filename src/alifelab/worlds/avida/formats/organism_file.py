@@ -10,7 +10,7 @@ def read_organism(folder: Folder, name: str, instruction_set: InstructionSet) ->
     document = folder.read(name)
     if line := document.directives.get("hw_type"):
         with blame(line):
-            check_hardware(line.text)
+            check_hardware(line.text, instruction_set)
     if line := document.directives.get("inst_set"):
         with blame(line):
             check_set_name(line.text, instruction_set)
@@ -30,4 +30,5 @@ def check_set_name(name: str, instruction_set: InstructionSet) -> None:
 
 
 def organism_text(names: list[str], instruction_set: InstructionSet) -> str:
-    return "\n".join([f"#inst_set {instruction_set.name}", "#hw_type 0", "", *names, ""])
+    heading = [f"#inst_set {instruction_set.name}", f"#hw_type {instruction_set.hw_type}"]
+    return "\n".join([*heading, "", *names, ""])

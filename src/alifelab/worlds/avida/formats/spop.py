@@ -12,6 +12,7 @@ from alifelab.worlds.avida.formats.lines import blame, real, whole
 from alifelab.worlds.avida.formats.organism_file import check_set_name
 from alifelab.worlds.avida.formats.tables import format_line, genotype_rows, header
 from alifelab.worlds.avida.setup import InstructionSet
+from alifelab.worlds.avida.transsmt.labels import label_number
 
 COLUMNS = {
     "id": "ID",
@@ -52,6 +53,7 @@ class SavedGenotype(NamedTuple):
     cells: tuple[int, ...]
     gestation_offsets: tuple[int, ...]
     lineage_labels: tuple[int, ...]
+    label: int  # A parasite's; 0 for a host.
 
 
 def population_text(columns: Mapping[str, Iterable[Any]], stamp: str) -> Iterator[str]:
@@ -102,10 +104,11 @@ def _genotype(
         return listed
 
     sequence = read_sequence(fields, instruction_set)
-    check_hardware(fields.get("hw_type", "0"))
+    check_hardware(fields.get("hw_type"), instruction_set)
     check_set_name(fields.get("inst_set", "(default)"), instruction_set)
-    if fields.get("src", "").startswith(("horz", "vert")):
-        raise AlifelabError("parasites are not supported")
+    is_parasite = fields.get("src", "").startswith(("horz", "vert"))
+    if is_parasite and not instruction_set.hw_type:
+        raise AlifelabError("parasites are not supported, except in TransSMT")
     count = number("num_units", fields.get("num_cpus", ""))
     if not 0 <= count <= MAX_CELLS - placed:
         raise AlifelabError(f"{count} organisms do not fit in any world")
@@ -128,4 +131,5 @@ def _genotype(
         cells=numbers("cells") or tuple(range(placed, placed + count)),
         gestation_offsets=numbers("gest_offset"),
         lineage_labels=labels,
+        label=label_number(fields.get("src_args", "")) if is_parasite else 0,
     )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from alifelab.core.kernels import Array, kernel, widen
+from alifelab.worlds.avida.cpu.hardware import by_hardware, nothing
 from alifelab.worlds.avida.cpu.tape import copy_letters
 from alifelab.worlds.avida.population.genebank import (
     add_organism,
@@ -21,6 +22,7 @@ from alifelab.worlds.avida.population.state import (
     UNTESTED,
     State,
 )
+from alifelab.worlds.avida.transsmt.parasites import lodge
 
 # Parents come before their children.
 FOUNDER = np.dtype(
@@ -33,6 +35,7 @@ FOUNDER = np.dtype(
         ("generation_born", "i8"),
         ("update_born", "i8"),
         ("update_extinct", "i8"),
+        ("label", "i8"),  # A parasite's. It arrives after its host.
         ("slot", "i8"),  # Filled in on arrival.
     ],
     align=True,
@@ -76,7 +79,7 @@ def admit(state: State, founders: Array, letters: Array, bounds: Array, arrivals
     for index in range(len(founders)):
         founder, size = founders[index], bounds[index + 1] - bounds[index]
         copy_letters(genome, 0, letters, bounds[index], size)
-        digest = hash_genome(genome, size)
+        digest = hash_genome(genome, size) ^ np.uint64(founder.label)
         founder.slot = NONE if founder.has_history else find_living(bank, genome, size, digest)
         if founder.slot == NONE:
             has_parent = founder.has_history and founder.parent != NONE
@@ -88,17 +91,19 @@ def admit(state: State, founders: Array, letters: Array, bounds: Array, arrivals
         genotype.children += 1  # Keeps it from being pruned until all have arrived.
         if founder.has_history:
             genotype.source, genotype.depth = founder.source, founder.depth
-            genotype.generation_born = founder.generation_born
+            genotype.generation_born, genotype.label = founder.generation_born, founder.label
             genotype.update_born = founder.update_born
             genotype.update_extinct = founder.update_extinct
 
     for arrival in arrivals:
         cell, slot = arrival.cell, founders[arrival.founder].slot
         organism, genotype = state.organisms[cell], bank.genotypes[slot]
+        copy_letters(genome, 0, bank.genomes, genotype.address, widen(genotype.length))
+        if by_hardware(state.bench.cpu, nothing, lodge)(state, cell, slot):
+            continue
         queued = organism.genotype != NONE and organism.eldest_entry >= clock.eldest_first
         if rules.BIRTH_METHOD == OLDEST_OF_ALL and queued:
             state.eldest[organism.eldest_entry % len(state.eldest)] = NONE
-        copy_letters(genome, 0, bank.genomes, genotype.address, widen(genotype.length))
         add_organism(clock, rules, bank, slot)
         move_in(state, cell, slot, arrival.merit, 0, True, widen(organism.cell_rates))
         organism.inherited_fitness = UNTESTED

@@ -2,6 +2,7 @@
 
 from alifelab.core.kernels import inline, subroutine, widen
 from alifelab.core.streams import below, failures_before_success, normal
+from alifelab.worlds.avida.cpu.hardware import by_hardware, nothing
 from alifelab.worlds.avida.cpu.layout import DIVIDED, PAIRED, REPRODUCED
 from alifelab.worlds.avida.cpu.lifecycle import (
     PARENT_CARRIES_ON,
@@ -39,6 +40,8 @@ from alifelab.worlds.avida.population.state import (
     Demes,
     State,
 )
+from alifelab.worlds.avida.transsmt.lifecycle import resume_after_divide
+from alifelab.worlds.avida.transsmt.parasites import choose_heirloom, hand_down, set_aside
 
 CALLED_OFF, STERILIZED = 0, -1
 RATES_FROM_PARENT = 2
@@ -91,6 +94,7 @@ def _complete_gestation(state: State, cell: int) -> None:
     cpu, tape, counts = state.cpus[cell, AHEAD], state.tapes[cell, AHEAD], state.counts[cell]
     if rules.reacts_on_divide:
         feed(state, cell, widen(ON_DIVIDE))
+    by_hardware(cpu, nothing, set_aside)(state, cell)
     merit, parent.gestation_time, parent.fitness = score_gestation(cpu, rules)
     reweigh(state.demes, state, cell, merit, widen(0))
     set_merit(clock, rules, parent, merit)
@@ -104,7 +108,8 @@ def _complete_gestation(state: State, cell: int) -> None:
     clock.total_generation += rules.GENERATION_INC_METHOD
     if rules.DIVIDE_METHOD != PARENT_CARRIES_ON:
         parent.neutral_metric += normal(clock)
-    carry_on_after_divide(cpu, tape, counts[AHEAD], rules, widen(parent.outcome))
+    carry_on = by_hardware(cpu, carry_on_after_divide, resume_after_divide)
+    carry_on(cpu, tape, counts[AHEAD], rules, widen(parent.outcome))
     rates = rules.rate_sets[cpu.rates]
     if rates.PARENT_MUT_PROB or rates.PARENT_INS_PROB or rates.PARENT_DEL_PROB:
         per_site = rates.PARENT_MUT_PROB, rates.PARENT_INS_PROB, rates.PARENT_DEL_PROB
@@ -211,7 +216,9 @@ def give_birth(state: State, chamber: Chamber | None, cell: int, size: int) -> b
     genotype = classify_offspring(clock, rules, bank, mother, widen(NONE), genome, size, generation)
     target, migrates = _find_place(state, state.demes, cell)
     bred_true = genotype == mother and not reverted
+    by_hardware(cpu, nothing, choose_heirloom)(state, target)
     _install(state, cell, target, genotype, parent.merit, (generation, bred_true, *rest))
+    by_hardware(cpu, nothing, hand_down)(state, cell, target)
     if not migrates:
         face_parent(rules, state.organisms, target, cell)
     return target != cell

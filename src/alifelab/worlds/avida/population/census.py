@@ -19,6 +19,7 @@ TOTALS = np.dtype(
         )
     ]
 )  # fmt: skip
+_WITHOUT_THREADS = {"thread_count": 1, "parasite_count": 0, "is_multithreaded": 0}  # The heads CPU.
 
 
 class Roll:
@@ -29,7 +30,9 @@ class Roll:
         self._state, self._past = state, past
         self._organisms, self._counts = state.organisms, state.counts[:, LAST_GESTATION]
         self._sizes = {
-            name: state.cpus[name][:, ANCHOR] for name in ("copied_size", "executed_size")
+            name: state.cpus[name][:, ANCHOR]
+            for name in ("copied_size", "executed_size", *_WITHOUT_THREADS)
+            if name in state.cpus.dtype.fields
         }
         self._frozen = False
 
@@ -54,6 +57,8 @@ class Roll:
         return values[self._organisms["genotype"] != NONE]
 
     def trait(self, name: str) -> Array:
+        if name in _WITHOUT_THREADS and name not in self._sizes:
+            return np.full(len(self.trait("genotype")), _WITHOUT_THREADS[name])
         return self._of_living(self._sizes[name] if name in self._sizes else self._organisms[name])
 
     def counts(self) -> Array:

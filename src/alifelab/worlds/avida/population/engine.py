@@ -8,6 +8,7 @@ import math
 
 from alifelab.core.kernels import Record, inline, kernel, widen
 from alifelab.core.machine import WORD
+from alifelab.worlds.avida.cpu.hardware import by_hardware, nothing
 from alifelab.worlds.avida.cpu.interpreter import execute
 from alifelab.worlds.avida.cpu.layout import DIVIDED, OUT_OF_ROOM, REACTED, REPRODUCED
 from alifelab.worlds.avida.cpu.lifecycle import call_off_divide
@@ -28,6 +29,10 @@ from alifelab.worlds.avida.population.schedule import (
     set_due,
 )
 from alifelab.worlds.avida.population.state import AHEAD, ANCHOR, NONE, REPLICATION_WINDOW, State
+from alifelab.worlds.avida.transsmt.infection import finish_stretch, room_for_injection
+from alifelab.worlds.avida.transsmt.interpreter import execute_threads
+from alifelab.worlds.avida.transsmt.lifecycle import refuse_divide
+from alifelab.worlds.avida.transsmt.parasites import room_for_heir
 
 # Why `advance` returned.
 ARRIVED, PAUSED, NEEDS_TAPE, NEEDS_GENEBANK, DEMES_DUE = range(5)
@@ -46,7 +51,8 @@ def _run_stretch(state: State, cell: int) -> bool:
     copy_cpu(state.cpus, state.tapes, state.counts, cell, widen(ANCHOR), widen(AHEAD))
     # Long enough for most gestations; short, since many organisms are replaced before its end.
     limit = min(max(organism.gestation_time * 5 // 4, 256), LONGEST_STRETCH)
-    organism.outcome = execute(cpu, tape, state.counts[cell, AHEAD], state.rules, limit)
+    run = by_hardware(cpu, execute, execute_threads)
+    organism.outcome = run(cpu, tape, state.counts[cell, AHEAD], state.rules, limit)
     if organism.outcome == OUT_OF_ROOM:
         copy_cpu(state.cpus, state.tapes, state.counts, cell, widen(AHEAD), widen(ANCHOR))
         return False
@@ -150,11 +156,15 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
             work += _CYCLES_PER_EVENT
             continue
         size, divides = 0, organism.outcome in (DIVIDED, REPRODUCED)
-        if divides:
+        cpu, stream = state.cpus[cell, AHEAD], clock.rng
+        room = widen(by_hardware(cpu, nothing, room_for_injection)(state, cell))
+        if divides or room:
             if not has_room(clock, state.genebank):
                 return NEEDS_GENEBANK
-            stream, size = clock.rng, conceive(state, cell)
-            if _room_for_birth(state, cell, size) > state.tapes.shape[2]:
+            if divides:
+                size = conceive(state, cell)
+                room = by_hardware(cpu, _room_for_birth, room_for_heir)(state, cell, size)
+            if room > state.tapes.shape[2]:
                 clock.rng = stream
                 return NEEDS_TAPE
         clock.budget -= wait * clock.total_rate
@@ -163,16 +173,19 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
         prefetch_cell(state, first_due(agenda))
         await_stretch(state, cell)
 
-        cpu, spent = state.cpus[cell, AHEAD], False
+        spent = False
         if size > 0:
             if not give_birth(state, state.chamber, cell, size):
                 continue
             spent = organism.merit == 0
         elif divides:
             cpu.fertile &= size != STERILIZED
-            call_off_divide(cpu, state.tapes[cell, AHEAD], state.counts[cell, AHEAD], state.rules)
+            call_off = by_hardware(cpu, call_off_divide, refuse_divide)
+            call_off(cpu, state.tapes[cell, AHEAD], state.counts[cell, AHEAD], state.rules)
         elif organism.outcome == REACTED:
             feed(state, cell, widen(ON_OUTPUT))
+        else:
+            by_hardware(cpu, nothing, finish_stretch)(state, cell)
         if spent or cpu.time_used >= cpu.lifespan:
             die(state, cell)
     return PAUSED

@@ -103,7 +103,7 @@ def found(
     genotype.depth = genotype.generation_born = genotype.source = genotype.counted = 0
     genotype.copied_size = genotype.gestation_time = genotype.birth_rate = 0.0
     genotype.merit = genotype.fitness = genotype.max_fitness = 0.0
-    genotype.test_fitness = UNTESTED
+    genotype.test_fitness, genotype.label = UNTESTED, 0
     for update in (NOW, BEFORE):
         genotype.births[update] = genotype.bred_true[update] = genotype.bred_in[update] = 0
     if parent != NONE:

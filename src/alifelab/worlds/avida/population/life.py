@@ -5,6 +5,7 @@ import math
 from alifelab.core.kernels import Record, inline, subroutine, widen
 from alifelab.core.machine import CACHE_LINE, prefetch
 from alifelab.core.streams import random_bits
+from alifelab.worlds.avida.cpu.hardware import by_hardware, nothing
 from alifelab.worlds.avida.cpu.lifecycle import draw_inputs, start_cpu
 from alifelab.worlds.avida.cpu.tape import copy_sites
 from alifelab.worlds.avida.population.demes import reweigh
@@ -13,6 +14,8 @@ from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL, push_young
 from alifelab.worlds.avida.population.replay import await_stretch
 from alifelab.worlds.avida.population.schedule import set_due, set_merit
 from alifelab.worlds.avida.population.state import AHEAD, LAST_GESTATION, NONE, Demes, State
+from alifelab.worlds.avida.transsmt.lifecycle import start_hardware
+from alifelab.worlds.avida.transsmt.parasites import evict
 
 
 @inline
@@ -53,9 +56,10 @@ def count_gestation(state: State, demes: Demes | None, cell: int) -> None:
 
 @inline
 def _remove(state: State, organism: Record, cell: int) -> None:
-    clock = state.clock
+    clock, cpu = state.clock, state.cpus[cell, AHEAD]
     count_gestation(state, state.demes, cell)
     remove_organism(clock, state.rules, state.genebank, widen(organism.genotype))
+    by_hardware(cpu, nothing, evict)(state, cpu)
     reweigh(state.demes, state, cell, 0.0, widen(-1))
     set_merit(clock, state.rules, organism, 0.0)
     clock.total_generation -= organism.generation
@@ -107,5 +111,6 @@ def move_in(
     copy_sites(state.tapes[cell, AHEAD], state.nursery, size)
     cpu.rng, cpu.cell, cpu.rates = random_bits(clock), cell, rates
     start_cpu(cpu, state.counts[cell, AHEAD], rules, size)
+    by_hardware(cpu, nothing, start_hardware)(cpu, state.tapes[cell, AHEAD], rules)
     draw_inputs(cpu)
     await_stretch(state, cell)

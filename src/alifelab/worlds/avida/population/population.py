@@ -11,7 +11,7 @@ from alifelab.core.kernels import Array, Record
 from alifelab.core.machine import CACHE_LINE, WORD
 from alifelab.core.streams import first_state
 from alifelab.worlds.avida.config import RATES
-from alifelab.worlds.avida.cpu.layout import CPU, MAX_GENOME, MAX_MEMORY, MAX_RATE_SETS
+from alifelab.worlds.avida.cpu.layout import MAX_GENOME, MAX_MEMORY, MAX_RATE_SETS
 from alifelab.worlds.avida.cpu.rules import compile_rules, count_columns, set_rates
 from alifelab.worlds.avida.cpu.trial import check_plug_ins, make_bench, pack, try_on
 from alifelab.worlds.avida.environment.resources import MOMENTS, lay_out, totals
@@ -37,6 +37,7 @@ from alifelab.worlds.avida.population.state import (
     State,
 )
 from alifelab.worlds.avida.setup import Setup, decode
+from alifelab.worlds.avida.transsmt.parasites import MARGIN
 
 
 class Census(NamedTuple):
@@ -67,7 +68,7 @@ def block_addresses(lengths: Array) -> Array:
 
 
 def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
-    cells = setup.config.cells
+    cells, threads = setup.config.cells, setup.config.MAX_CPU_THREADS if setup.is_transsmt else 1
     leaves = 1 << (cells - 1).bit_length()
     clock: Record = np.zeros(1, CLOCK)[0]
     clock["rng"] = first_state(seed)
@@ -84,7 +85,7 @@ def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
         rules=compile_rules(setup, shortcuts=shortcuts),
         clock=clock,
         organisms=organisms,
-        cpus=np.zeros((cells, 2), CPU),
+        cpus=np.zeros((cells, 2), setup.cpu_type),
         tapes=np.zeros((cells, 2, 0), np.uint8),
         counts=np.zeros((cells, 3, count_columns(setup)), np.int32),
         agenda=np.full(2 * leaves, math.inf).view(np.int64),
@@ -103,7 +104,7 @@ def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
             genotypes=np.zeros(0, GENOTYPE),
             genomes=np.zeros(0, np.uint8),
             buckets=np.full(4 * leaves, NONE, np.int32),
-            abundances=np.zeros(cells + 2, np.int32),
+            abundances=np.zeros(cells * threads + 2, np.int32),
         ),
     )
 
@@ -148,6 +149,8 @@ class Population:
         longest = int(np.diff(bounds)[arrivals["founder"]].max(initial=0))
         # Room to allocate as well, since growing the tapes later means copying them.
         allocated = min(int(longest * (1 + self.setup.config.OFFSPRING_SIZE_RANGE)), MAX_GENOME)
+        if self.setup.is_transsmt:
+            allocated = (longest + MARGIN) * (self.setup.config.MAX_CPU_THREADS + 1)
         self.reserve_tape(allocated + 2 * WORD)
         self.reserve_genotypes(len(founders), len(letters) + SIZE_CLASS * len(founders))
         if self.setup.config.BIRTH_METHOD == OLDEST_OF_ALL:
@@ -306,9 +309,10 @@ class Population:
         """The genebank's slots; those with an id of 0 hold no genotype."""
         return self.state.genebank.genotypes[: self.clock["slots_used"]]
 
-    def dominant(self) -> int:
+    def dominant(self, *, hosts: bool = False) -> int:
         """Return the slot of the most abundant genotype, in a population that has one."""
-        leaders = np.flatnonzero(self.genotypes["living"] == self.clock["top_abundance"])
+        living = self.genotypes["living"] * (self.genotypes["label"] == 0 if hosts else 1)
+        leaders = np.flatnonzero(living == living.max())
         return int(leaders[self.genotypes["rank"][leaders].argmin()])
 
     def sequences(self, slots: Array) -> list[str]:

@@ -3,11 +3,13 @@
 from alifelab.core.kernels import Array, Record, inline, kernel, subroutine, widen
 from alifelab.core.machine import copy_record
 from alifelab.core.streams import random_bits
+from alifelab.worlds.avida.cpu.hardware import by_hardware
 from alifelab.worlds.avida.cpu.interpreter import execute
 from alifelab.worlds.avida.cpu.lifecycle import draw_next_copy_mutation
 from alifelab.worlds.avida.cpu.tape import copy_sites
 from alifelab.worlds.avida.population.schedule import cycles_done
 from alifelab.worlds.avida.population.state import AHEAD, ANCHOR, NONE, State
+from alifelab.worlds.avida.transsmt.interpreter import execute_threads
 
 
 @inline
@@ -31,7 +33,10 @@ def copy_cpu(cpus: Array, tapes: Array, counts: Array, cell: int, to: int, sourc
 @inline
 def _rerun(rules: Record, cpus: Array, tapes: Array, counts: Array, cell: int, cycles: int) -> int:
     copy_cpu(cpus, tapes, counts, cell, widen(AHEAD), widen(ANCHOR))
-    return execute(cpus[cell, AHEAD], tapes[cell, AHEAD], counts[cell, AHEAD], rules, cycles)
+    cpu = cpus[cell, AHEAD]
+    return by_hardware(cpu, execute, execute_threads)(
+        cpu, tapes[cell, AHEAD], counts[cell, AHEAD], rules, cycles
+    )
 
 
 @inline

@@ -85,6 +85,7 @@ GENOTYPE = np.dtype(
         ("update_born", "i8"),
         ("update_extinct", "i8"),
         ("source", "u1"),
+        ("label", "i4"),  # A parasite's; 0 for a host.
     ],
     align=True,
 )
@@ -198,14 +199,14 @@ class Genebank(NamedTuple):
     genotypes: Array  # GENOTYPE[slots]
     genomes: Array  # uint8[bytes]
     buckets: Array  # int32[a power of two]: the living genotypes, by hash
-    abundances: Array  # int32[cells + 2]: how many genotypes have each number of organisms
+    abundances: Array  # int32[most + 2]: how many genotypes have each number of organisms
 
 
 class State(NamedTuple):
     rules: Record
     clock: Record
     organisms: Array  # ORGANISM[cells]
-    cpus: Array  # CPU[cells, 2]
+    cpus: Array  # CPU[cells, 2], or SMT_CPU
     tapes: Array  # uint8[cells, 2, bytes]
     counts: Array  # int32[cells, 3, columns]: of tasks, reactions and perhaps instructions
     agenda: Array  # int64[2 * leaves]: a tournament tree of due times

@@ -14,10 +14,9 @@ from alifelab.core.checkpoint import Saved
 from alifelab.core.kernels import Array, kernel, widen
 from alifelab.core.machine import WORD
 from alifelab.core.streams import NEVER
-from alifelab.worlds.avida.config import MAX_MEAN, RATES
+from alifelab.worlds.avida.config import HEADS_RATES, MAX_MEAN, RATES
 from alifelab.worlds.avida.cpu.layout import (
     ALONE,
-    CPU,
     CROSSING,
     INPUTS,
     MAX_GENOME,
@@ -48,6 +47,7 @@ from alifelab.worlds.avida.population.state import (
     SIZE_CLASS,
     State,
 )
+from alifelab.worlds.avida.transsmt import checking
 
 _DERIVED_IN_CLOCK = (
     "in_update", "waiting", "living", "total_generation", "eldest_end", "slots_used", "bytes_used",
@@ -66,7 +66,12 @@ def _without(records: Array, fields: Collection[str]) -> Array:
 
 
 def _unused(population: Population) -> tuple[str, ...]:
-    return _FOR_ECOLOGY if population.state.chamber is None else ()
+    of_parasites = () if population.setup.is_transsmt else ("label",)
+    return of_parasites + (_FOR_ECOLOGY if population.state.chamber is None else ())
+
+
+def _rate_count(population: Population) -> int:
+    return len(RATES) if population.setup.is_transsmt else HEADS_RATES
 
 
 def _sites_in_use(cpus: Array, cells: Array, tapes: Array) -> Array:
@@ -95,6 +100,8 @@ def store(population: Population) -> dict[str, Array]:
         links[:] = new_slots[links]
     unused = _unused(population)
     anchors = state.cpus[cells, ANCHOR]
+    if population.setup.is_transsmt:
+        anchors["parasites"] = new_slots[anchors["parasites"]]
     queue = np.arange(clock["eldest_first"], clock["eldest_end"])
     arrays = {
         "clock": _without(np.array([clock]), _DERIVED_IN_CLOCK),
@@ -105,7 +112,7 @@ def store(population: Population) -> dict[str, Array]:
         "memory": state.tapes[:, ANCHOR][_sites_in_use(anchors, cells, state.tapes)],
         "counts": state.counts[cells, ANCHOR:],
         "stretches": state.cpus["time_used"][cells, AHEAD] - anchors["time_used"],
-        "rates": population.rates,
+        "rates": population.rates[:, : _rate_count(population)],
         "new_tasks": state.new_tasks,
         "pools": state.resources.pools[["level", "moment"]],
         "amounts": state.resources.amounts,
@@ -150,6 +157,7 @@ def restore(population: Population, saved: Saved) -> None:
     _restore_genotypes(population, saved)
     _restore_cells(population, saved)
     _restore_cpus(population, saved)
+    _count_living(population)
     if population.state.chamber is not None:
         _restore_demes(population, saved)
         _restore_chamber(population, saved)
@@ -158,10 +166,12 @@ def restore(population: Population, saved: Saved) -> None:
 
 def _restore_environment(population: Population, saved: Saved) -> None:
     state, resources = population.state, population.state.resources
-    rates = saved.take("rates", "f8", (None, len(RATES)))
+    rates = saved.take("rates", "f8", (None, _rate_count(population)))
+    rates = np.pad(rates, ((0, 0), (0, len(RATES) - rates.shape[1])))
     saved.require(1 <= len(rates) <= MAX_RATE_SETS, "rates has the wrong shape")
     most = [1 if name.endswith("PROB") else MAX_MEAN for name in RATES]
     saved.require_within(rates, 0, np.array(most), "rates")
+    population.setup.check_rates([RATES[column] for column in rates.nonzero()[1]])
     population.use_rates(rates)
     state.new_tasks[:] = saved.take("new_tasks", "i8", state.new_tasks.shape)
     resources.pools["level"] = saved.take("pools.level", "f8", resources.pools.shape)
@@ -176,12 +186,13 @@ def _restore_genotypes(population: Population, saved: Saved) -> None:
         "id": (1, population.clock["next_id"] - 1),
         "source": (0, FROM_GERM),
         "held": (0, 2**30),
+        "label": checking.LABELS,
     }
     unused = _unused(population)
     genotypes = saved.take_records(
         "genotypes", GENOTYPE, None, limits, _DERIVED_IN_GENOTYPE + unused
     )
-    if unused:
+    if "mate" in unused:
         genotypes["mate"] = NONE
     parents, count = np.stack([genotypes["parent"], genotypes["mate"]]), len(genotypes)
     saved.require_within(parents, NONE, np.arange(count) - 1, "a genotype's parent")
@@ -256,15 +267,8 @@ def _restore_cells(population: Population, saved: Saved) -> None:
     state.vacancies[: len(empty)] = vacancies
     organisms["vacancy"][vacancies] = np.arange(len(empty))
 
-    living = genotypes["living"] = np.bincount(
-        organisms["genotype"][cells], minlength=len(genotypes)
-    )
-    state.genebank.abundances[:] = np.bincount(living[living > 0], minlength=size + 2)
-    clock["living"], clock["top_abundance"] = len(cells), living.max(initial=0)
-    clock["total_generation"] = organisms["generation"][cells].sum()
-    clock["living_genotypes"] = np.count_nonzero(living)
-    current = (living > 0) | (genotypes["held"] > 0)
-    clock["named_genotypes"] = np.count_nonzero(genotypes["name"][current] != NONE)
+    saved.require(not genotypes["label"][organisms["genotype"][cells]].any(), "a host has a label")
+    clock["living"], clock["total_generation"] = len(cells), organisms["generation"][cells].sum()
 
     clock["eldest_end"] = clock["eldest_first"]
     if population.setup.config.BIRTH_METHOD == OLDEST_OF_ALL:
@@ -273,6 +277,22 @@ def _restore_cells(population: Population, saved: Saved) -> None:
         ring = population.state.eldest
         ring[(clock["eldest_first"] + np.arange(len(queue))) % len(ring)] = queue
         clock["eldest_end"] += len(queue)
+
+
+def _count_living(population: Population) -> None:
+    state, clock, genotypes = population.state, population.clock, population.genotypes
+    cells, abundances = population.occupied_cells(), state.genebank.abundances
+    slots = state.organisms["genotype"][cells]
+    if population.setup.is_transsmt:
+        slots = np.append(slots, state.cpus["parasites"][cells, ANCHOR])
+    living = genotypes["living"] = np.bincount(slots[slots != NONE], minlength=len(genotypes))
+    abundances[:] = np.bincount(living[living > 0], minlength=len(abundances))
+    clock["top_abundance"], clock["living_genotypes"] = (
+        living.max(initial=0),
+        np.count_nonzero(living),
+    )
+    current = (living > 0) | (genotypes["held"] > 0)
+    clock["named_genotypes"] = np.count_nonzero(genotypes["name"][current] != NONE)
 
 
 def _restore_cpus(population: Population, saved: Saved) -> None:
@@ -291,7 +311,12 @@ def _restore_cpus(population: Population, saved: Saved) -> None:
         "inputs_read": (0, INPUTS),
         **dict.fromkeys(("true_copies_left", "gestation_start", "lifespan"), _COUNT),
     }
-    cpus = saved.take_records("cpus", CPU, len(cells), limits, _unused(population))
+    setup = population.setup
+    if setup.is_transsmt:
+        limits |= checking.LIMITS | {"thread_count": (1, setup.config.MAX_CPU_THREADS)}
+    cpus = saved.take_records("cpus", setup.cpu_type, len(cells), limits, _unused(population))
+    if setup.is_transsmt:
+        checking.check_cpus(saved, cpus, population.genotypes)
     saved.require_within(cpus["inputs_at_output"][:, INPUTS], 0, INPUTS, "an input")
     saved.require_within(cpus["heads"], 0, cpus["size"][:, None] - 1, "a head")
     saved.require_within(cpus["time_used"], cpus["gestation_start"], cpus["lifespan"] - 1, "an age")
@@ -324,6 +349,7 @@ def _index(state: State) -> None:
         genotype = bank.genotypes[slot]
         if genotype.living or genotype.held:
             copy_letters(state.nursery, 0, bank.genomes, genotype.address, widen(genotype.length))
-            genotype.hash = hash_genome(state.nursery, widen(genotype.length))
+            digest = hash_genome(state.nursery, widen(genotype.length))
+            genotype.hash = digest ^ np.uint64(genotype.label)
             link(bank, slot)
     build_agenda(state.agenda, state.organisms)

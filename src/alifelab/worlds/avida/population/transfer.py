@@ -15,8 +15,12 @@ from alifelab.worlds.avida.population.holding import begin_germlines
 from alifelab.worlds.avida.population.ledger import Founder
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.state import DUPLICATED, FROM_GERM, INJECTED, NONE
+from alifelab.worlds.avida.transsmt.labels import label_text
+from alifelab.worlds.avida.transsmt.views import all_parasites
 
-_SOURCES = np.array(["div:int", "div:ext", "dup:ext", "dup:int", "dup:int"])
+_SOURCES = np.array(  # Of hosts, and of parasites.
+    [["div:int", "div:ext", "dup:ext", "dup:int", "dup:int"], ["horz:int", *["horz:ext"] * 4]]
+)
 
 
 def inject(population: Population, action: Inject) -> None:
@@ -44,13 +48,16 @@ def load(population: Population, action: LoadPopulation, saved: Sequence[SavedGe
         history = (genotype.generation_born, genotype.update_born, genotype.update_extinct)
         known = [index_of[parent] for parent in genotype.parents if parent in index_of]
         parent, mate, *_ = *known[: 1 + population.setup.has_sex], NONE, NONE
-        founders.append((True, parent, mate, source, genotype.depth, *history, NONE))
+        founders.append(
+            (True, parent, mate, source, genotype.depth, *history, genotype.label, NONE)
+        )
         index_of[genotype.id] = index
 
-    untried = [genotype.sequence for genotype in saved if genotype.cells and genotype.merit <= 0]
+    hosts = [(index, genotype) for index, genotype in enumerate(saved) if not genotype.label]
+    untried = [genotype.sequence for _, genotype in hosts if genotype.cells and genotype.merit <= 0]
     trials = run_trials(population.setup, untried, seed=population.fresh_seed())
     tried_merits = dict(zip(untried, trials.results["merit"], strict=True))
-    for index, genotype in reversed(list(enumerate(saved))):
+    for index, genotype in reversed(hosts):
         offsets = genotype.gestation_offsets or itertools.repeat(0)
         labels = genotype.lineage_labels or itertools.repeat(-action.lineage_offset)
         for cell, offset, label in zip(genotype.cells, offsets, labels, strict=False):
@@ -62,6 +69,12 @@ def load(population: Population, action: LoadPopulation, saved: Sequence[SavedGe
             arrivals.append(
                 (*place, merit, len(genotype.sequence), 0, label + action.lineage_offset, 0)
             )
+    arrivals += [
+        (index, cell + action.cell_offset, 0, 0, 0, 0, 0)
+        for index, genotype in enumerate(saved)
+        if genotype.label
+        for cell in genotype.cells
+    ]
     if action.cell_offset == 0:
         population.kill(population.occupied_cells())
     population.admit(
@@ -74,8 +87,11 @@ def load(population: Population, action: LoadPopulation, saved: Sequence[SavedGe
 def saved_columns(population: Population, *, with_ancestors: bool) -> dict[str, Iterable[Any]]:
     """Return the columns of a .spop file: living genotypes first, each group by id."""
     bank, organisms = population.genotypes, population.state.organisms
-    slots = np.flatnonzero(bank["living"] | bank["children"] * with_ancestors)
-    slots = slots[np.lexsort((bank["id"][slots], bank["living"][slots] == 0))]
+    hosts, (infected, parasites, _) = population.occupied_cells(), all_parasites(population)
+    members = np.concatenate([organisms["genotype"][hosts], parasites])
+    living = np.bincount(members, minlength=len(bank))
+    slots = np.flatnonzero(living | bank["children"] * with_ancestors)
+    slots = slots[np.lexsort((bank["id"][slots], living[slots] == 0))]
 
     def column(name: str) -> Array:
         return bank[name][slots]
@@ -83,23 +99,31 @@ def saved_columns(population: Population, *, with_ancestors: bool) -> dict[str, 
     def mean(name: str) -> list[float]:
         return (column(name) / np.maximum(column("gestations"), 1)).tolist()
 
-    cells = population.occupied_cells()
-    cells = cells[np.argsort(bank["id"][organisms["genotype"][cells]], kind="stable")]
-    living = column("living")
+    order, living = np.argsort(bank["id"][members], kind="stable"), living[slots]
     bounds = [0, *np.cumsum(living[living > 0]).tolist()]
 
-    def by_genotype(values: Array) -> Iterable[str]:
-        texts = list(map(str, values.tolist()))
+    def by_genotype(of_hosts: Array, of_parasites: Array | int) -> list[str]:
+        values = np.concatenate([of_hosts, np.broadcast_to(of_parasites, len(infected))])
+        texts = list(map(str, values[order].tolist()))
         return [",".join(texts[start:end]) for start, end in itertools.pairwise(bounds)]
 
     parents, mates = (
         np.where(column(name) == NONE, 0, bank["id"][column(name)]).tolist()
         for name in ("parent", "mate")
     )
+    # Avida's TransSMT does not count the cycles of a gestation under way.
+    cycles = (
+        np.zeros_like(hosts) if population.setup.is_transsmt else population.gestation_cycles(hosts)
+    )
+    labels, offsets = column("label").tolist(), by_genotype(cycles, 0)
+    arguments = np.where(column("source") == FROM_GERM, "germline", "(none)").tolist()
     return {
         "id": column("id").tolist(),
-        "src": _SOURCES[column("source")].tolist(),
-        "src_args": np.where(column("source") == FROM_GERM, "germline", "(none)").tolist(),
+        "src": _SOURCES[np.sign(column("label")), column("source")].tolist(),
+        "src_args": [
+            label_text(label) if label else other
+            for label, other in zip(labels, arguments, strict=True)
+        ],
         "parents": [
             f"{parent},{mate}" if mate else parent or "(none)"
             for parent, mate in zip(parents, mates, strict=True)
@@ -114,10 +138,12 @@ def saved_columns(population: Population, *, with_ancestors: bool) -> dict[str, 
         "update_born": column("update_born").tolist(),
         "update_deactivated": column("update_extinct").tolist(),
         "depth": column("depth").tolist(),
-        "hw_type": [0] * len(slots),
+        "hw_type": [population.setup.instruction_set.hw_type] * len(slots),
         "inst_set": [population.setup.instruction_set.name] * len(slots),
         "sequence": population.sequences(slots),
-        "cells": by_genotype(cells),
-        "gest_offset": by_genotype(population.gestation_cycles(cells)),
-        "lineage": by_genotype(organisms["lineage_label"][cells]),
+        "cells": by_genotype(hosts, infected),
+        "gest_offset": [
+            "" if label else text for label, text in zip(labels, offsets, strict=False)
+        ],
+        "lineage": by_genotype(organisms["lineage_label"][hosts], -1),
     }

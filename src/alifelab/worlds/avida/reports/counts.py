@@ -5,6 +5,9 @@ from alifelab.worlds.avida.reports.view import Columns, Table, View
 
 def _count(view: View) -> Columns:
     clock, census = view.population.clock, view.census
+    threaded = (
+        int(view.roll.trait("is_multithreaded").sum()) if view.population.setup.is_transsmt else 0
+    )
     return [
         ("update", clock["update"]),
         ("number of insts executed this update", clock["cycles"]),
@@ -19,8 +22,8 @@ def _count(view: View) -> Columns:
         ("number of breed true", clock["bred_true"]),
         ("number of breed true organisms?", int(census.totals["bred_true"])),
         ("number of no-birth organisms", census.organisms - int(census.totals["has_divided"])),
-        ("number of single-threaded organisms", census.organisms),
-        ("number of multi-threaded organisms", 0),
+        ("number of single-threaded organisms", census.organisms - threaded),
+        ("number of multi-threaded organisms", threaded),
         ("number of modified organisms", 0),
     ]
 

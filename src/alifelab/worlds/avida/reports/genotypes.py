@@ -13,6 +13,7 @@ from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.state import NONE
 from alifelab.worlds.avida.reports.tasks import entropy
 from alifelab.worlds.avida.reports.view import Columns, Table, View
+from alifelab.worlds.avida.transsmt.views import all_parasites
 
 
 def genotype_name(genotype: Record) -> str:
@@ -89,7 +90,7 @@ def _stats(view: View) -> Columns:
     best, mean = dominant["fitness"] / max(dominant["gestations"], 1), census.mean("fitness")
     usual = _fidelity(population, census.mean("genome_size"))
     dominants = _fidelity(population, dominant["length"])
-    abundances = np.bincount(view.roll.trait("genotype"))
+    abundances = np.bincount(np.append(view.roll.trait("genotype"), all_parasites(population)[1]))
     return [
         ("update", view.update),
         ("average inferiority (energy)", _log_ratio(best, mean)),

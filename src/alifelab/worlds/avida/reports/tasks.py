@@ -23,17 +23,21 @@ def _labelled(view: View, labels: Iterable[str], values: Iterable[Value]) -> Col
     return [("Update", view.update), *zip(labels, values, strict=True)]
 
 
+def by_task(view: View, values: Iterable[Value]) -> Columns:
+    return _labelled(view, _titles(view), values)
+
+
 def _check_counted(counted: bool, action: str) -> None:
     if not counted:
         raise AlifelabError(f"{action} needs an event of its own, or the run keeps no such counts")
 
 
 def _performers(view: View) -> Columns:
-    return _labelled(view, _titles(view), view.census.performers)
+    return by_task(view, view.census.performers)
 
 
 def _performances(view: View) -> Columns:
-    return _labelled(view, _titles(view), view.task_counts.sum(axis=0))
+    return by_task(view, view.task_counts.sum(axis=0))
 
 
 def _qualities(view: View) -> Columns:
@@ -46,7 +50,7 @@ def _qualities(view: View) -> Columns:
 
 def _new_tasks(view: View) -> Columns:
     _check_counted(view.population.setup.counts_new_tasks, "PrintNewTasksData")
-    return _labelled(view, _titles(view), view.population.take_new_tasks())
+    return by_task(view, view.population.take_new_tasks())
 
 
 def _reactions(view: View) -> Columns:
@@ -60,7 +64,8 @@ def _instructions(view: View) -> Columns:
     setup = view.population.setup
     _check_counted(setup.counts_instructions, "PrintInstructionData")
     names = setup.instruction_set.names
-    return _labelled(view, names, view.roll.counts()[:, -len(names) :].sum(axis=0))
+    counts = view.roll.counts()[:, len(setup.tasks) + len(setup.reactions) :][:, : len(names)]
+    return _labelled(view, names, counts.sum(axis=0))
 
 
 def entropy(counts: Array) -> Array:
@@ -78,7 +83,10 @@ def _abundances(rows: Array) -> Array:
 
 def _phenotypes(view: View) -> Columns:
     """Unlike the other tables, this one sees what earlier events of the update have done."""
-    counts = view._replace(roll=Roll(view.population.state)).task_counts
+    return phenotypes(view, view._replace(roll=Roll(view.population.state)).task_counts)
+
+
+def phenotypes(view: View, counts: Array) -> Columns:
     kinds, share = _abundances(counts > 0), 1 / len(counts) if len(counts) else math.nan
     return [
         ("Update", view.update),

@@ -9,7 +9,15 @@ from alifelab.worlds.avida.events import Print, ReportName
 from alifelab.worlds.avida.formats.organism_report import organism_report
 from alifelab.worlds.avida.formats.tables import Value, header, row
 from alifelab.worlds.avida.population.population import Population
-from alifelab.worlds.avida.reports import averages, counts, demes, genotypes, grids, tasks
+from alifelab.worlds.avida.reports import (
+    averages,
+    counts,
+    demes,
+    genotypes,
+    grids,
+    parasites,
+    tasks,
+)
 from alifelab.worlds.avida.reports.names import file_name, map_name, overwriting
 from alifelab.worlds.avida.reports.view import Table, View
 
@@ -31,6 +39,7 @@ _TABLES: dict[ReportName, Table] = {
     "instruction": tasks.INSTRUCTIONS,
     "phenotype": tasks.PHENOTYPES,
     **demes.TABLES,
+    **parasites.TABLES,
 }
 _GRIDS: dict[ReportName, Callable[[Population], list[Value]]] = {
     "task_grid": grids.tasks,
@@ -39,6 +48,7 @@ _GRIDS: dict[ReportName, Callable[[Population], list[Value]]] = {
     "genotype_id_grid": grids.genotype_ids,
     "class_id_grid": grids.genotype_ids,
     "max_resource_grid": grids.richest_resources,
+    **parasites.GRIDS,
 }
 _SPATIAL_HEADER = """\
 # Avida Spatial Resource Information
@@ -70,7 +80,9 @@ def _write_dominant(action: Print, view: View, data: OutputFolder, stamp: str) -
 def _add_row(table: Table, view: View, data: OutputFolder, name: str, stamp: str) -> None:
     if columns := table.columns(view):
         labels, values = zip(*columns, strict=True)
-        heading = header(table.title, stamp if table.stamped else None, labels, table.notes)
+        heading = header(
+            table.title, stamp if table.stamped else None, filter(None, labels), table.notes
+        )
         data.append(name, heading, row(values))
 
 
@@ -78,6 +90,8 @@ def write_report(action: Print, view: View, data: OutputFolder, stamp: str) -> N
     population, name = view.population, file_name(action, view.update)
     if action.report in _GRIDS:
         _write_whole(data, name, grids.grid_rows(population, _GRIDS[action.report](population)))
+    elif action.report in parasites.LISTS:
+        _write_whole(data, name, parasites.LISTS[action.report](population))
     elif action.report == "dominant_genotype":
         _write_dominant(action, view, data, stamp)
     elif action.report == "spatial_resources":

@@ -1,0 +1,1 @@
+"""The TransSMT CPU, and the parasites that live in it."""

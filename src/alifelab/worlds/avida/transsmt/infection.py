@@ -1,0 +1,157 @@
+"""The events at which only a TransSMT CPU stops, chiefly a parasite's leap to a new host."""
+
+from alifelab.core.kernels import Array, Record, inline, subroutine, widen
+from alifelab.core.machine import set_word
+from alifelab.core.streams import below, binomial, chance, uniform
+from alifelab.worlds.avida.cpu.layout import MAX_GENOME, MIN_GENOME
+from alifelab.worlds.avida.cpu.lifecycle import take_offspring
+from alifelab.worlds.avida.cpu.mutation import scatter
+from alifelab.worlds.avida.population.feeding import feed
+from alifelab.worlds.avida.population.placement import ANYWHERE, CLIQUE, COMPASS, any_other
+from alifelab.worlds.avida.population.replay import settle
+from alifelab.worlds.avida.population.schedule import set_merit
+from alifelab.worlds.avida.population.state import AHEAD, ANCHOR, LAST_GESTATION, NONE, State
+from alifelab.worlds.avida.transsmt.instructions import output_occasion
+from alifelab.worlds.avida.transsmt.layout import (
+    HOST_TASKS,
+    INHERITED,
+    INJECTING,
+    MERIT_ROSE,
+    MUST_RESET,
+    OUTPUT_WAITS,
+    PARASITE_TASKS,
+)
+from alifelab.worlds.avida.transsmt.lifecycle import (
+    credit_tasks,
+    fail_divide,
+    finish_inject,
+    merit_may_rise,
+    task_block,
+)
+from alifelab.worlds.avida.transsmt.parasites import MARGIN, drift, evict, infect
+
+# INFECTION_MECHANISM
+ALWAYS, SHARED_TASK, TASK_HOST_LACKS, SAME_TASKS, MORE_TASKS, BY_DEGREES, ANY_TASK = range(7)
+
+
+@inline
+def _aim(state: State, cell: int) -> int:
+    clock, cells = state.clock, len(state.organisms)
+    if state.rules.BIRTH_METHOD == ANYWHERE or cells == 1:
+        return below(clock, cells)
+    target = any_other(clock, cells, cell) if state.rules.WORLD_GEOMETRY == CLIQUE else NONE
+    while target == NONE:
+        target = widen(state.neighbours[cell, below(clock, len(COMPASS))])
+    return target
+
+
+@inline
+def room_for_injection(state: State, cell: int) -> int:
+    """Return the tape that the event's target may need, or 0 if it has none. Nothing changes."""
+    cpu = state.cpus[cell, AHEAD]
+    if state.organisms[cell].outcome != INJECTING:
+        return 0
+    stream, target = state.clock.rng, _aim(state, cell)
+    state.clock.rng = stream
+    # Within a stretch, memory only grows.
+    return state.cpus[target, AHEAD].remains_end + min(2 * cpu.offspring_size, MAX_GENOME) + MARGIN
+
+
+@inline
+def _overcomes(clock: Record, rules: Record, parasite: Array, host: Array) -> bool:
+    """Compare the tasks of the parasite's last round with those of the host's last gestation."""
+    first, mechanism = widen(rules.INJECT_SKIP_FIRST_TASK != 0), rules.INFECTION_MECHANISM
+    shared = parasites_alone = hosts_alone = 0
+    for task in range(first, rules.task_count):
+        by_parasite = parasite[task_block(parasite, rules, PARASITE_TASKS) + task] > 0
+        by_host = host[task_block(host, rules, HOST_TASKS) + task] > 0
+        shared += by_parasite and by_host
+        parasites_alone += by_parasite and not by_host
+        hosts_alone += by_host and not by_parasite
+    if mechanism == BY_DEGREES:
+        alike = 1 - (parasites_alone + hosts_alone) / max(rules.task_count - first, 1)
+        return uniform(clock) < alike**rules.INJECT_QMA_EXPONENT
+    return (
+        mechanism == ALWAYS
+        or (mechanism == SHARED_TASK and shared > 0)
+        or (mechanism == TASK_HOST_LACKS and parasites_alone > 0)
+        or (mechanism == SAME_TASKS and parasites_alone + hosts_alone == 0)
+        or (mechanism == MORE_TASKS and parasites_alone > 0 and hosts_alone == 0)
+        or (mechanism == ANY_TASK and shared + parasites_alone > 0)
+    )
+
+
+@inline
+def _mutate(clock: Record, rules: Record, rates: Record, genome: Array, size: int) -> int:
+    """MIN_GENOME_SIZE and MAX_GENOME_SIZE do not bind parasites."""
+    substitutions = binomial(clock, size, rates.INJECT_MUT_PROB)
+    insertions = min(binomial(clock, size, rates.INJECT_INS_PROB), MAX_GENOME - size)
+    longest = size + insertions
+    deletions = min(binomial(clock, longest, rates.INJECT_DEL_PROB), longest - MIN_GENOME)
+    size = scatter(clock, rules, genome, size, substitutions, insertions, deletions)
+    set_word(genome, size, 0)
+    return size
+
+
+@inline
+def _close_round(cpu: Record, counts: Array, rules: Record) -> None:
+    """The tasks that the parasites have done since they last injected become their record."""
+    credit_tasks(cpu, counts[AHEAD], rules)
+    first = task_block(counts[AHEAD], rules, PARASITE_TASKS)
+    for column in range(first, first + rules.task_count):
+        counts[LAST_GESTATION, column], counts[AHEAD, column] = counts[AHEAD, column], 0
+    for task in range(rules.task_count * (rules.INJECT_RESETS_TASKS != 0)):
+        counts[LAST_GESTATION, task] = counts[AHEAD, task]
+
+
+@inline
+def _spread(state: State, cell: int, target: int) -> bool:
+    clock, rules, cpu, genome = state.clock, state.rules, state.cpus[cell, AHEAD], state.nursery
+    if state.organisms[target].genotype == NONE or cpu.offspring_size > MAX_GENOME:
+        return False
+    if (
+        state.cpus[target, AHEAD if target == cell else ANCHOR].thread_count
+        == rules.MAX_CPU_THREADS
+    ):
+        return False
+    record, defences = state.counts[cell, LAST_GESTATION], state.counts[target, LAST_GESTATION]
+    if not (
+        _overcomes(clock, rules, record, defences) or chance(clock, rules.INJECT_DEFAULT_SUCCESS)
+    ):
+        return False
+
+    size = take_offspring(cpu, state.tapes[cell, AHEAD], genome)
+    size = _mutate(clock, rules, rules.rate_sets[cpu.rates], genome, size)
+    owner, virulence = cpu.owners[cpu.thread], rules.PARASITE_VIRULENCE
+    parent = widen(cpu.parasites[owner] if owner else state.organisms[cell].genotype)
+    if owner and rules.VIRULENCE_SOURCE == INHERITED:
+        virulence = drift(clock, rules, cpu.virulences[owner])
+    settle(state, target)
+    if not infect(state, target, parent, genome, size, widen(cpu.inject_label), virulence):
+        return False
+    first = task_block(record, rules, PARASITE_TASKS)
+    for column in range(first, first + rules.task_count):
+        defences[column] = record[column]
+    state.cpus[target, AHEAD].fertile &= not rules.INJECT_STERILIZES_HOST
+    return True
+
+
+@subroutine
+def finish_stretch(state: State, cell: int) -> None:
+    """Do what the interpreter stopped for, if it is none of the heads CPU's events."""
+    clock, rules, organism = state.clock, state.rules, state.organisms[cell]
+    cpu, tape, counts = state.cpus[cell, AHEAD], state.tapes[cell, AHEAD], state.counts[cell]
+    if organism.outcome == INJECTING:
+        _close_round(cpu, counts, rules)
+        infected = _spread(state, cell, _aim(state, cell))
+        mutations = binomial(clock, widen(cpu.size), rules.rate_sets[cpu.rates].PARENT_MUT_PROB)
+        scatter(clock, rules, tape, widen(cpu.size), mutations, widen(0), widen(0))
+        finish_inject(cpu, tape, counts[AHEAD], rules, infected)
+    elif organism.outcome == MUST_RESET:
+        evict(state, cpu)
+        fail_divide(cpu, tape, counts[AHEAD], rules, True)
+    elif organism.outcome in (OUTPUT_WAITS, MERIT_ROSE):
+        if organism.outcome == OUTPUT_WAITS:
+            feed(state, cell, output_occasion(cpu))
+            merit_may_rise(cpu, rules)
+        set_merit(clock, rules, organism, max(organism.merit, cpu.known_merit))
