@@ -13,7 +13,7 @@ from alifelab.lab.gallery import picture_name
 from alifelab.lab.widgets import STATIC
 
 SIZE = 360, 240
-STEPS = {"avida": 1500, "ca": 250, "bots": 20_000}
+STEPS = {"avida": 1500, "avida/parasites": 400, "ca": 250, "bots": 20_000}
 BOPPERS_CROP = 0.12  # Of each side, so that thin trails survive being shrunk.
 COLOURINGS = {
     "avida/changing": "merit",
@@ -26,7 +26,7 @@ COLOURINGS = {
 def thumbnail(preset):
     world = alifelab.load(preset, seed=1)
     planned = world.planned_steps() or STEPS[world.kind]
-    world.step(min(planned, STEPS.get(world.kind, planned)))
+    world.step(min(planned, STEPS.get(preset, STEPS.get(world.kind, planned))))
     image = to_image(world.picture(COLOURINGS.get(preset)))
     if world.kind in ("turing", "turmite"):
         return ImageOps.pad(image, SIZE, Image.Resampling.BOX, BACKGROUND)

@@ -19,7 +19,9 @@ def test_avida_evolve_study_freeze_and_compete(tab):
     best = world.population().sort("fitness").row(-1, named=True)
     tested = evaluate(best["sequence"]).row(0, named=True)
     tab.click(best["x"], best["y"]).sees(f"{best['genotype']:,}", ".facts").press("Study it")
-    tab.sees("Cycle 0 of").press("none", "Last cycle").sees(f"Cycle {tested['gest_time']} of {tested['gest_time']}")
+    tab.sees("Cycle 0 of").press("none", "Last cycle").sees(
+        f"Cycle {tested['gest_time']} of {tested['gest_time']}"
+    )
     tab.sees(f"born, with {tested['length']} instructions", ".rings")
     tab.press("Previous cycle").sees("h-divide", ".listing .pointer")
     tab.press("Last cycle", "5% of copies")
@@ -152,3 +154,21 @@ def test_turing_edit_a_program_and_watch_the_tape(tab):
     assert np.array_equal(
         world.picture(), alifelab.load("turmite/cardioid").step(world.steps).picture()
     )
+
+
+def test_avida_shows_deme_borders_and_parasites(tab):
+    tab.start("avida/demes").pause()
+    height = tab.page.locator(".picture").bounding_box()["height"]
+    expect(tab.page.locator(".bands")).to_be_visible()
+    expect(tab.page.locator(".bands")).to_have_css("background-size", f"100% {height / 12:g}px")
+
+    tab.start("avida/parasites").type("Seed", "1").sees("Bright hosts are infected")
+    tab.wait_for_step(80).pause().go_to(80)
+    world = tab.frozen()
+    hosts, picture = world.population(), world.picture()
+    assert np.array_equal(picture.max(axis=2)[hosts["y"], hosts["x"]] > 127, hosts["parasites"] > 0)
+    host = hosts.filter(parasites=1).row(0, named=True)
+    tab.click(host["x"], host["y"]).sees("Virulence0.8", ".panel").press("Study it")
+    tab.sees("Cycle 0 of").press("none", "Last cycle").sees("born, with 180 instructions")
+    tab.press("Previous cycle").sees("180 copied")
+    expect(tab.page.locator(".rings .mutated")).to_have_count(0)

@@ -83,21 +83,25 @@ def kernel(function: Function) -> Function:
         root = Path(chosen or platformdirs.user_cache_dir("alifelab"))
         numba.config.CACHE_DIR = str(root / _fingerprint(function))
         try:
-            return numba.njit(**_OPTIONS, nogil=True, cache=True)(function)
+            dispatcher = numba.njit(**_OPTIONS, nogil=True, cache=True)(function)
         finally:
             numba.config.CACHE_DIR = chosen
+        dispatcher._compile_for_args = functools.partial(_compile, dispatcher._compile_for_args)
+        return dispatcher
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        dispatcher = compiled()
-        if dispatcher.overloads:
-            return dispatcher(*arguments)
-        with event.install_listener("numba:compile", _CompileNotice()), warnings.catch_warnings():
-            # Numba remarks on it when one record's fields are among another's.
-            warnings.simplefilter("ignore", NumbaExperimentalFeatureWarning)
-            return dispatcher(*arguments)
+        return compiled()(*arguments)
 
     return cast(Function, call)
+
+
+def _compile(compile_for: Callable[..., Any], *arguments: Any) -> Any:
+    """Numba comes here for each new set of argument types."""
+    with event.install_listener("numba:compile", _CompileNotice()), warnings.catch_warnings():
+        # Numba remarks on it when one record's fields are among another's.
+        warnings.simplefilter("ignore", NumbaExperimentalFeatureWarning)
+        return compile_for(*arguments)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -57,7 +57,7 @@ class World(ABC, Generic[S]):
 
     kind: ClassVar[str]
     settings_type: ClassVar[type[WorldSettings]]
-    colourings: ClassVar[tuple[str, ...]]  # The first is the default.
+    colourings: ClassVar[tuple[str, ...]]
     headline: ClassVar[tuple[str, ...]]  # The statistics to show beside a progress bar.
 
     def __init__(
@@ -203,17 +203,18 @@ class World(ABC, Generic[S]):
 
     @classmethod
     def colourings_for(cls, settings: S) -> tuple[str, ...]:
-        """`colourings`, and any that these settings add."""
+        """`colourings`, and any that these settings add. The first is the default."""
         return cls.colourings
 
     @classmethod
     def check_colouring(cls, name: str | None, settings: S) -> str:
-        if name is not None and name not in (known := cls.colourings_for(settings)):
+        known = cls.colourings_for(settings)
+        if name is not None and name not in known:
             raise AlifelabError(
                 f"there is no colouring {name}{hint(name, known)}; "
                 f"{cls.kind} has {', '.join(known)}"
             )
-        return name or cls.colourings[0]
+        return name or known[0]
 
     def cell(self, x: int, y: int) -> dict[str, Any]:
         """Describe what is in column `x` and row `y` of the picture."""

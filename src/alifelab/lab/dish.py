@@ -44,7 +44,7 @@ class Choices:
 class Dish:
     def __init__(self, world: World[Any], title: str) -> None:
         self.title, self.family = title, family_of(world.kind)()
-        self.choices = Choices(world.colourings[0])
+        self.choices = Choices(world.colourings_for(world.settings)[0])
         self.speed: float = self.family.first_speed(world)
         self.revision = self.layout = 0  # They count changes, and changes of the world's shape.
         self._begin(world)
@@ -182,7 +182,7 @@ class Dish:
         world, running = type(self.world)(self.planned(), seed), self.running
         if self.pending:
             self.layout += 1
-            self.choices.colouring = world.colourings[0]
+            self.choices.colouring = world.colourings_for(world.settings)[0]
             self.choices.overlays.clear()
         self._begin(world)
         if running:

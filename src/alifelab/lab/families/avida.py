@@ -50,6 +50,7 @@ class Avida(Family):
 
     def charts(self, columns: list[str]) -> dict[str, list[str]]:
         charts = {
+            "Hosts and parasites": ["organisms", "parasites"] * ("parasites" in columns),
             "Mean fitness": ["fitness"],
             "Organisms that do each task": [name for name in columns if name.startswith("task_")],
             "Population": ["organisms", "genotypes", "dominant_abundance"],
@@ -71,6 +72,10 @@ class Avida(Family):
         names = {"0": "the first", **{str(label): one.name for one, label in self._labels.items()}}
         named = [(names.get(label, f"lineage {label}"), colour) for label, colour in legend.named]
         return legend._replace(named=named)
+
+    def overlay(self, world: AvidaWorld) -> dict[str, Any]:
+        config = world.settings.config
+        return super().overlay(world) | {"bands": config.demes}
 
     def use(self, dish: Dish, tool: str, gesture: Gesture) -> None:
         world = dish.world
@@ -120,6 +125,12 @@ class Avida(Family):
                 raise AlifelabError("click an organism first")
             return Subject(f"genotype {one['genotype']}", one["sequence"], one["genotype"])
 
+        def parasite(world: AvidaWorld) -> Subject:
+            if not (one := self.inspected(world) or {}).get("parasites"):
+                raise AlifelabError("click an infected organism first")
+            genotype = one["parasite_genotype"]
+            return Subject(f"parasite {genotype}", one["parasite_sequence"], genotype)
+
         def commonest(world: AvidaWorld) -> Subject:
             sequence, everyone = world.dominant().sequence, world.population()
             genotype = everyone.filter(sequence=sequence)["genotype"][0]
@@ -136,16 +147,28 @@ class Avida(Family):
             button("Study it", lambda: attempt(study(chosen)), "biotech", main=True)
             button("Freeze it", lambda: attempt(freeze()), "ac_unit")
             button("Commonest", lambda: attempt(study(commonest)))
+            if page.dish.world.settings.is_transsmt:
+                button("Study its parasite", lambda: attempt(study(parasite)), "pest_control")
         page.watch(self._portrait, markup().set_content, every=0.5)
 
     def _portrait(self, world: AvidaWorld) -> Markup:
         one = self.inspected(world)
         if not (one and one["occupied"]):
             return described(one)
-        tasks = [task for task in world.settings.tasks if one[f"task_{task}"]]
-        more = {"tasks": tasks or None, "length": len(one["sequence"])}
-        genome = letters(one["sequence"], world.settings.instruction_set.names, one["heads"]["ip"])
-        return facts({name: one[name] for name in _FACTS} | more) + genome
+
+        def tasks(whose: str) -> list[str] | None:
+            return [task for task in world.settings.tasks if one[f"{whose}task_{task}"]] or None
+
+        config, names = world.settings.config, world.settings.instruction_set.names
+        about = {name: one[name] for name in _FACTS}
+        about |= {"tasks": tasks("host_" * ("parasites" in one)), "length": len(one["sequence"])}
+        about |= {"deme": one["cell"] // config.deme_size} if config.demes > 1 else {}
+        portrait = facts(about) + letters(one["sequence"], names, one["heads"]["ip"])
+        if not one.get("parasites"):
+            return portrait
+        about = {"parasite": one["parasite_genotype"], "its tasks": tasks("parasite_")}
+        about["virulence"] = one["virulence"]
+        return portrait + facts(about) + letters(one["parasite_sequence"], names)
 
 
 def _ancestor(settings: Experiment) -> Subject:

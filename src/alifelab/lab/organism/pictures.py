@@ -4,70 +4,19 @@ import cmath
 import collections
 import itertools
 import math
+import tomllib
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from markupsafe import Markup
 
+from alifelab.lab.organism.scene import Scene
 from alifelab.lab.widgets import facts, joined
 from alifelab.worlds.avida.analysis.distance import mutations
-from alifelab.worlds.avida.analysis.watch import Moment
 from alifelab.worlds.avida.setup import SYMBOLS, encode
 
-# By the kind of work, which decides the colour.
-INSTRUCTIONS = {
-    "nop": {
-        "nop-A": "Does nothing. After another instruction it stands for AX, or the IP",
-        "nop-B": "Does nothing. After another instruction it stands for BX, or the read head",
-        "nop-C": "Does nothing. After another instruction it stands for CX, or the write head",
-        "nop-X": "Does nothing at all",
-    },
-    "flow": {
-        "if-n-equ": "Runs the next instruction only if BX differs from CX",
-        "if-less": "Runs the next instruction only if BX is less than CX",
-        "if-label": "Runs the next instruction only if its label's complement was just copied",
-        "mov-head": "Moves a head to the flow head",
-        "jmp-head": "Moves a head on by CX sites",
-        "get-head": "Puts a head's place in CX",
-        "set-flow": "Moves the flow head to the place in CX",
-        "h-search": "Puts the flow head after its label's complement, or else on the next site",
-        "jump-f": "Jumps forwards to its label's complement",
-        "jump-b": "Jumps back to its label's complement",
-        "call": "Pushes its own place, and jumps to its label's complement",
-        "return": "Jumps to the place on top of the stack",
-        "search-f": "Puts in BX the distance forwards to its label's complement",
-        "search-b": "Puts in BX the distance back to its label's complement",
-    },
-    "maths": {
-        "shift-r": "Halves BX",
-        "shift-l": "Doubles BX",
-        "inc": "Adds 1 to BX",
-        "dec": "Takes 1 from BX",
-        "add": "Puts BX + CX in BX",
-        "sub": "Puts BX - CX in BX",
-        "nand": "Puts BX NAND CX in BX. All the logic tasks are built from this",
-    },
-    "store": {
-        "push": "Puts BX on the stack",
-        "pop": "Takes the top of the stack into BX",
-        "swap-stk": "Changes to the other stack",
-        "swap": "Exchanges BX and CX",
-    },
-    "talk": {
-        "IO": "Outputs BX, which may complete a task, and reads a new input into it",
-        "get": "Reads an input into CX",
-        "put": "Outputs BX, which may complete a task",
-    },
-    "breed": {
-        "h-alloc": "Makes room for an offspring",
-        "h-copy": "Copies from the read head to the write head, perhaps wrongly, and moves both on",
-        "h-divide": "Splits off what lies between the read and write heads, as an offspring",
-        "allocate": "Makes room for BX more sites",
-        "copy": "Copies site BX to site AX + BX, perhaps wrongly",
-        "divide": "Splits off all from site AX on, as an offspring",
-        "repro": "Makes a whole offspring at once",
-    },
-}
+INSTRUCTIONS = tomllib.loads(Path(__file__).with_name("instructions.toml").read_text("utf-8"))
 _KINDS = {name: kind for kind, names in INSTRUCTIONS.items() for name in names}
 _HEADS = (("IP", "ip", 28), ("R", "read", 52), ("W", "write", -52), ("F", "flow", -28))
 _RADIUS, _PARENT, _OFFSPRING = 190, complex(255, 255), complex(745, 255)
@@ -125,9 +74,9 @@ def _ring(middle: complex, sequence: str, shown: Sequence[int], changed: set[int
     )
 
 
-def _path_taken(moments: Sequence[Moment], sites: int) -> Markup:
+def _path_taken(scenes: Sequence[Scene], sites: int) -> Markup:
     """An arc inside the parent's ring for each move of the instruction head so far."""
-    places = [int(moment.cpu["heads"][0]) for moment in moments]
+    places = [scene.heads[0] for scene in scenes]
     arcs = []
     for (start, end), times in collections.Counter(itertools.pairwise(places)).items():
         if max(start, end) < sites:
@@ -139,9 +88,9 @@ def _path_taken(moments: Sequence[Moment], sites: int) -> Markup:
     return joined('<path class="{}" d="M{} {}Q{} {} {} {}"/>', arcs)
 
 
-def _heads(now: Moment, length: int, offspring_sites: int) -> Markup:
+def _heads(now: Scene, length: int, offspring_sites: int) -> Markup:
     flags = []
-    for (label, kind, reach), place in zip(_HEADS, now.cpu["heads"].tolist(), strict=True):
+    for (label, kind, reach), place in zip(_HEADS, now.heads, strict=True):
         beyond = _OFFSPRING, min(place - length, offspring_sites), offspring_sites
         ring = (_PARENT, place, length) if place < length else beyond
         foot, top = (_on_ring(*ring, _RADIUS + out) for out in (math.copysign(10, reach), reach))
@@ -153,16 +102,14 @@ def _heads(now: Moment, length: int, offspring_sites: int) -> Markup:
     )
 
 
-def replication(moments: Sequence[Moment], genome: str, born: str, names: Sequence[str]) -> Markup:
-    """The last of the moments as two rings. `born` is the offspring, once it has split off."""
-    now, length = moments[-1], len(genome)
+def replication(scenes: Sequence[Scene], genome: str, born: str, names: Sequence[str]) -> Markup:
+    """The last of the scenes as two rings. `born` is the offspring, once it has split off."""
+    now, length = scenes[-1], len(genome)
     parent, child = now.memory[:length], born or now.memory[length:]
     if born:
         written, changes = list(range(len(born))), mutations(genome, born)
-        changed, progress = (
-            _sites_in_child(changes, len(born)),
-            f"born, with {len(born)} instructions",
-        )
+        changed = _sites_in_child(changes, len(born))
+        progress = f"born, with {len(born)} instructions"
     else:
         written = [site for site, flag in enumerate(now.copied[length:]) if flag]
         changed = {site for site in written if child[site] != genome[site % length]}
@@ -182,7 +129,7 @@ def replication(moments: Sequence[Moment], genome: str, born: str, names: Sequen
         ),
     ]
     return Markup('<svg class="rings" viewBox="0 0 1000 510">{}</svg>').format(
-        _path_taken(moments, length)
+        _path_taken(scenes, length)
         + _ring(_PARENT, parent, range(len(parent)), set(), length, names)
         + _ring(_OFFSPRING, child, written, changed, sites, names)
         + _heads(now, length, sites)
@@ -210,28 +157,22 @@ def spelled_out(change: str, names: Sequence[str]) -> str:
     return pattern[kind].format(site, *(names[letter] for letter in encode(symbols)))
 
 
-def machine(now: Moment, names: Sequence[str], tasks: Sequence[str]) -> Markup:
+def machine(now: Scene, names: Sequence[str], tasks: Sequence[str]) -> Markup:
     """The instructions around the next one, the registers, the stacks and the tasks."""
-    cpu, ip = now.cpu, int(now.cpu["heads"][0])
+    ip = now.heads[0]
     sites = (site % len(now.memory) for site in range(ip - _LISTED, ip + _LISTED + 1))
     listed = ((site, names[SYMBOLS.index(now.memory[site])]) for site in sites)
     rows = (
-        ("pointer" * (site == ip), site, _kind(name), now.memory[site], name)
+        ("pointer" * (site == ip % len(now.memory)), site, _kind(name), now.memory[site], name)
         for site, name in listed
     )
-    numbers = dict(zip(("AX", "BX", "CX"), cpu["registers"].tolist(), strict=True))
-    numbers |= {f"Input {n + 1}": cpu["recent_inputs"][n] for n in range(cpu["inputs_read"])}
-    numbers |= {"Output": cpu["output"]} if now.has_output else {}
     bits = (
-        (name, joined('<i class="bit{}"></i>', f"{int(value) % 2**32:032b}"), f"{value:,}")
-        for name, value in numbers.items()
+        (name, joined('<i class="bit{}"></i>', f"{value % 2**32:032b}"), f"{value:,}")
+        for name, value in now.numbers.items()
     )
     stacks = {
-        f"stack {number + 1}{', in use' * int(number == cpu['active_stack'])}": " ".join(
-            map(str, np.trim_zeros(np.roll(cpu["stacks"][number], -1 - top)[::-1], "b").tolist())
-        )
-        or "zeros"
-        for number, top in enumerate(cpu["stack_tops"].tolist())
+        name: " ".join(map(str, np.trim_zeros(stack, "b"))) or "zeros"
+        for name, stack in now.stacks.items()
     }
     done = [task for task, count in zip(tasks, now.tasks, strict=True) if count]
     return Markup(
@@ -239,7 +180,7 @@ def machine(now: Moment, names: Sequence[str], tasks: Sequence[str]) -> Markup:
         '<div><div class="registers">{}</div></div><div>{}</div>'
     ).format(
         joined('<p class="{}"><small>{}</small><i class="{}">{}</i>{}</p>', rows),
-        meaning(names[SYMBOLS.index(now.memory[ip])]),
+        meaning(names[SYMBOLS.index(now.memory[ip % len(now.memory)])]),
         joined("<b>{}</b><span>{}</span><span>{}</span>", bits),
-        facts(stacks | {"tasks so far": done or None, "bonus": float(cpu["bonus"])}),
+        facts(stacks | {"tasks so far": done or None, "bonus": now.bonus}),
     )

@@ -8,9 +8,10 @@ from nicegui import events, ui
 
 from alifelab.core.settings import changed
 from alifelab.lab.organism import pictures
+from alifelab.lab.organism.scene import Scene, scene_of
 from alifelab.lab.organism.subject import Study
 from alifelab.lab.widgets import box, icon_button, markup, named, note, segments
-from alifelab.worlds.avida.analysis.watch import Gestation, Moment, Watcher
+from alifelab.worlds.avida.analysis.watch import Gestation, Watcher
 from alifelab.worlds.avida.setup import Setup
 
 MAX_CYCLES = 20_000
@@ -18,18 +19,18 @@ _PLAYING_SECONDS = 0.08
 _NO_MUTATION, _USUAL_MUTATION, _HIGH_MUTATION = _MUTATIONS = "none", "the world's", "5% of copies"
 
 
-def first_gestation(setup: Setup, sequence: str, seed: int | None) -> tuple[list[Moment], str]:
+def first_gestation(setup: Setup, sequence: str, seed: int | None) -> tuple[list[Scene], str]:
     """Return the CPU before each cycle and after the last, and the offspring.
 
     Without a seed, nothing mutates.
     """
-    moments: list[Moment] = []
+    scenes: list[Scene] = []
     watcher = Watcher(setup, seed or 0, mutating=seed is not None)
     for event in itertools.islice(watcher.follow(sequence), MAX_CYCLES):
         if isinstance(event, Gestation):
-            return [*moments, event.after], event.offspring
-        moments.append(event)
-    return moments, ""
+            return [*scenes, scene_of(event.after, len(sequence))], event.offspring
+        scenes.append(scene_of(event, len(sequence)))
+    return scenes, ""
 
 
 async def show_replication(study: Study) -> None:
@@ -40,7 +41,7 @@ async def show_replication(study: Study) -> None:
 class _Stepper:
     def __init__(self, study: Study) -> None:
         self._study, self._drafts = study, study.page.dish.choices.drafts
-        self._moments: list[Moment] = []
+        self._scenes: list[Scene] = []
         self._born, self._running = "", asyncio.Lock()
         self._rings, self._machine = markup(classes="ring-room"), markup(classes="machine")
         with box("transport"):
@@ -70,21 +71,21 @@ class _Stepper:
             found = await asyncio.to_thread(
                 first_gestation, setup, self._study.subject.sequence, seed
             )
-        was_at_end = self._slider.value == len(self._moments) - 1
-        self._moments, self._born = found
-        self._slider.props["max"] = len(self._moments) - 1
+        was_at_end = self._slider.value == len(self._scenes) - 1
+        self._scenes, self._born = found
+        self._slider.props["max"] = len(self._scenes) - 1
         self._move(MAX_CYCLES * was_at_end)
         self._show()
 
     def _move(self, cycles: int) -> None:
-        self._slider.value = max(min(self._slider.value + cycles, len(self._moments) - 1), 0)
+        self._slider.value = max(min(self._slider.value + cycles, len(self._scenes) - 1), 0)
 
     def _press(self, event: events.KeyEventArguments) -> None:
         if event.action.keydown:
             self._move(event.key.arrow_right - event.key.arrow_left)
 
     def _play_or_pause(self) -> None:
-        if self._slider.value == len(self._moments) - 1:
+        if self._slider.value == len(self._scenes) - 1:
             self._move(-MAX_CYCLES)
         self._set_playing(not self._timer.active)
 
@@ -92,11 +93,11 @@ class _Stepper:
         self._timer.active, self._run.icon = on, "pause" if on else "play_arrow"
 
     def _show(self) -> None:
-        if not self._moments:
+        if not self._scenes:
             return
-        setup, cycle, last = self._study.setup, self._slider.value, len(self._moments) - 1
+        setup, cycle, last = self._study.setup, self._slider.value, len(self._scenes) - 1
         names, genome = setup.instruction_set.names, self._study.subject.sequence
-        so_far, born = self._moments[: cycle + 1], self._born * (cycle == last)
+        so_far, born = self._scenes[: cycle + 1], self._born * (cycle == last)
         self._rings.content = pictures.replication(so_far, genome, born, names)
         self._machine.content = pictures.machine(so_far[-1], names, setup.tasks)
         self._clock.text = f"Cycle {cycle:,} of {last:,}" + "; no offspring" * (not self._born)

@@ -18,6 +18,7 @@ export default {
          @pointercancel="lift" @pointerleave="leave" @contextmenu.prevent :data-gesture="gesture">
       <canvas ref="picture" class="picture" role="img" aria-label="The world"></canvas>
       <div ref="grid" class="grid"></div>
+      <div ref="bands" class="bands"></div>
       <div ref="marks"></div>
       <div ref="box" class="box" hidden></div>
       <canvas ref="glass" class="glass" width="${LENS_SIDE}" height="${LENS_SIDE}" hidden></canvas>
@@ -63,7 +64,7 @@ export default {
       if (this.arrived.length) requestAnimationFrame(this.draw);
       this.askFor(1);
       const canvas = this.$refs.picture;
-      if (before?.width !== frame.width || before?.height !== frame.height) {
+      if (before?.width !== frame.width || before?.height !== frame.height || before.bands !== frame.bands) {
         Object.assign(canvas, { width: frame.width, height: frame.height });
         this.image = new ImageData(frame.width, frame.height);
         this.layOut();
@@ -96,6 +97,9 @@ export default {
       Object.assign(this.$refs.picture.style, place, { imageRendering: exact >= 2 ? "pixelated" : "auto" });
       Object.assign(this.$refs.grid.style, place, { backgroundSize: `${scale}px ${scale}px` });
       this.$refs.grid.hidden = !this.grid || scale < CELL_WITH_GRID;
+      const band = (height * scale) / (this.frame.bands ?? 1); // The borders between demes.
+      Object.assign(this.$refs.bands.style, place, { backgroundSize: `100% ${band}px` });
+      this.$refs.bands.hidden = !(this.frame.bands > 1 && band >= CELL_WITH_GRID);
       sessionStorage.setItem(`view ${this.memory}`, JSON.stringify(view));
       this.showMarks();
     },
@@ -129,12 +133,11 @@ export default {
     showMarks() {
       const [marks, holder] = [this.frame.marks ?? [], this.$refs.marks];
       while (holder.children.length > marks.length) holder.lastChild.remove();
-      marks.forEach(({ x, y, radius, width, height }, index) => {
+      marks.forEach(({ x, y, radius }, index) => {
         const element = holder.children[index] ?? holder.appendChild(document.createElement("div"));
-        element.className = radius ? "ring" : "border";
+        element.className = "ring";
         const reach = Math.max(radius, 6 / this.scale);
-        if (radius) this.cover(element, x + 0.5 - reach, y + 0.5 - reach, 2 * reach, 2 * reach);
-        else this.cover(element, x, y, width, height);
+        this.cover(element, x + 0.5 - reach, y + 0.5 - reach, 2 * reach, 2 * reach);
       });
     },
     showLens() {

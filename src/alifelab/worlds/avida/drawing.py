@@ -1,5 +1,7 @@
 """Pictures of a population, a pixel to a cell, and their legends."""
 
+import itertools
+
 import numpy as np
 
 from alifelab.core.kernels import Array
@@ -14,15 +16,20 @@ from alifelab.core.pictures import (
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.state import LAST_GESTATION
 from alifelab.worlds.avida.setup import Setup
+from alifelab.worlds.avida.transsmt.layout import HOST_TASKS
+from alifelab.worlds.avida.transsmt.views import first_parasites, task_counts
 
 COLOURINGS = ("fitness", "merit", "genotype", "lineage", "age", "tasks")
 _NO_AND_YES = palette("#2b3350", "#9be04a")
 _MOST_NAMED = 6
+_PARASITE_COLOURINGS = ("parasites", "virulence")
+_UNINFECTED_LIGHT = 0.38
 
 
 def colourings_for(setup: Setup) -> tuple[str, ...]:
     tasks = (f"task:{task}" for task in setup.tasks)
-    return (*COLOURINGS, *tasks, *(f"resource:{each.name}" for each in setup.resources))
+    resources = (f"resource:{each.name}" for each in setup.resources)
+    return (*_PARASITE_COLOURINGS * setup.is_transsmt, *COLOURINGS, *tasks, *resources)
 
 
 def draw(population: Population, colouring: str) -> Array:
@@ -38,6 +45,8 @@ def draw(population: Population, colouring: str) -> Array:
 def _colours(population: Population, cells: Array, colouring: str) -> Array:
     if colouring in ("genotype", "lineage"):
         return distinct_colours(_labels(population, cells, colouring))
+    if colouring in _PARASITE_COLOURINGS:
+        return _infection_colours(population, cells, colouring)
     if ":" in colouring:
         return _NO_AND_YES[_takes_part(population, cells, colouring).astype(int)]
     values, low, high = _measured(population, cells, colouring)
@@ -53,15 +62,56 @@ def legend(population: Population, colouring: str) -> Legend:
     if name:
         caption = f"{'Performs' if kind == 'task' else 'Consumes'} {name}"
         return Legend(caption, list(zip(("no", "yes"), _NO_AND_YES, strict=True)))
+    if kind in _PARASITE_COLOURINGS:
+        return _infection_legend(population, cells, kind)
     if kind in ("genotype", "lineage"):
-        labels, counts = np.unique(_labels(population, cells, kind), return_counts=True)
-        commonest = labels[np.argsort(-counts, kind="stable")[:_MOST_NAMED]]
+        labels = _labels(population, cells, kind)
+        commonest = labels[_commonest(labels)]
         named = zip(map(str, commonest), distinct_colours(commonest), strict=True)
         return Legend("Commonest genotypes" if kind == "genotype" else "Ancestor", list(named))
     _, low, high = _measured(population, cells, kind)
     if kind in ("fitness", "merit"):
         return scale_legend(f"{kind.capitalize()}, log scale", 2**low, 2**high)
     return scale_legend("Age in updates" if kind == "age" else "Tasks performed", low, high)
+
+
+def _commonest(labels: Array) -> Array:
+    """Return where each of the commonest labels first stands."""
+    _, firsts, counts = np.unique(labels, return_index=True, return_counts=True)
+    return firsts[np.argsort(-counts, kind="stable")[:_MOST_NAMED]]
+
+
+def _host_tasks(population: Population, cells: Array) -> tuple[Array, Array]:
+    """Return whether each host performs each task, and a number for its set of tasks."""
+    counts = population.state.counts[cells, LAST_GESTATION]
+    performed = task_counts(population.setup, counts, HOST_TASKS) > 0
+    return performed, performed @ (1 << np.arange(performed.shape[1]) % 31)
+
+
+def _infection_colours(population: Population, cells: Array, colouring: str) -> Array:
+    infected, _, virulences = first_parasites(population)
+    hosts = np.searchsorted(cells, infected)
+    if colouring == "virulence":
+        colours = np.repeat(_NO_AND_YES[:1], len(cells), axis=0)
+        colours[hosts] = shades(virulences)
+        return colours
+    light = np.full((len(cells), 1), _UNINFECTED_LIGHT)
+    light[hosts] = 1
+    return (distinct_colours(_host_tasks(population, cells)[1]) * light).astype(np.uint8)
+
+
+def _infection_legend(population: Population, cells: Array, colouring: str) -> Legend:
+    if colouring == "virulence":
+        return scale_legend("Virulence", 0, 1)._replace(named=[("uninfected", _NO_AND_YES[0])])
+    (performed, labels), tasks = _host_tasks(population, cells), population.setup.tasks
+    named = [
+        (
+            "+".join(itertools.compress(tasks, performed[one])) or "none",
+            distinct_colours(labels[one]),
+        )
+        for one in _commonest(labels)
+    ]
+    return Legend("Bright hosts are infected. Their tasks:", named)
 
 
 def _spatial_amounts(population: Population, colouring: str) -> Array | None:
