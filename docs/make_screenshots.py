@@ -26,12 +26,14 @@ with (
 ):
     tab = Tab(browser, server).visit()
     shoot(tab, "gallery")
-    tab.start("avida/default").type("Seed", "1").unlimited().wait_for_step(1500).pause().go_to(1500)
+    tab.start("avida/default").restart(1).press("Run").unlimited().wait_for_step(
+        1500
+    ).pause().go_to(1500)
     shoot(tab.choose("Chart", "Organisms that do each task"), "avida")
     tab.press("Inspect", "Commonest").sees("Cycle 0 of").press("5% of copies")
     slider = tab.page.get_by_role("slider", name="Cycle")
     tab.page.wait_for_timeout(500)
     slider.click(position={"x": 0.8 * slider.bounding_box()["width"], "y": 8})
     shoot(tab, "organism")
-    tab.start("boppers/spagget").type("Seed", "1").wait_for_step(800).pause().go_to(800)
+    tab.start("boppers/spagget").restart(1).press("Run").wait_for_step(800).pause().go_to(800)
     shoot(tab.choose("Chart", "Running scores"), "boppers")

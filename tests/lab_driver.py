@@ -119,6 +119,10 @@ class Tab:
         shown = re.search(r"[\d,]+", self.page.locator(".clock").inner_text())[0]
         return self.wait_for_step(int(shown.replace(",", "")))
 
+    def restart(self, seed):
+        self.pause().type("Seed", str(seed)).page.wait_for_function("() => step_seen === 0")
+        return self
+
     def go_to(self, step):
         self.page.locator(".clock").click()
         self.type("Go back to", str(step))

@@ -1,19 +1,19 @@
 """Sex and demes: against what Avida 2.14.0 wrote, under the three laws, and in saved files."""
 
-import shutil
+from types import SimpleNamespace
 from typing import get_args
 
 import numpy as np
 import pytest
 from avida.recorded import ecology_cases as cases
 from avida.recorded.harness import HERE, run
+from avida_folders import folder_of
 
 import alifelab
 from alifelab import avida
 from alifelab.cli.world_commands import resume
 from alifelab.core.run import Plan, Recipe, Run
 from alifelab.worlds.avida.events import DemeReport
-from alifelab.worlds.avida.formats.folder import STOCK
 from alifelab.worlds.avida.reports.names import NAMES
 from alifelab.worlds.avida.world import AvidaWorld
 
@@ -35,14 +35,7 @@ LAWFUL = [
 
 
 def start(case, folder, seed=1):
-    shutil.copytree(STOCK, folder, dirs_exist_ok=True)
-    words = case.settings.split()
-    lines = "".join(
-        f"{name} {value}\n" for name, value in zip(words[::2], words[1::2], strict=True)
-    )
-    for name, text in {"avida.cfg": f"{lines}#include instset-heads.cfg\n", **case.files}.items():
-        (folder / name).write_text(text)
-    return alifelab.load(folder, seed=seed)
+    return alifelab.load(folder_of(case, folder), seed=seed)
 
 
 def state(world):
@@ -183,3 +176,13 @@ def test_a_deme_without_a_germline_cannot_replicate(tmp_path):
     case = cases.migrating("DEMES_USE_GERMLINE 1 DEMES_MIGRATION_RATE 1")
     with pytest.raises(alifelab.AlifelabError, match=r"deme 0 .* has no germline"):
         start(case, tmp_path).step(60).act("ReplicateDemes all")
+
+
+def test_a_checkpoint_opens_after_a_route_has_been_closed_bit_by_bit(tmp_path):
+    events = "u begin InjectDemes default-heads.org\nu 1:1:3 AlterMigrationConnection 0 1 -0.1\n"
+    case = SimpleNamespace(
+        settings="WORLD_X 3 WORLD_Y 9 NUM_DEMES 3 DEMES_MIGRATION_METHOD 4 MIGRATION_FILE routes",
+        files={"routes": "0,0.3,1\n1,0,1\n1,1,0\n", "events.cfg": events},
+    )
+    start(case, tmp_path).step(5).save(tmp_path / "saved.npz")
+    assert alifelab.load(tmp_path / "saved.npz").settings.migration[0] == (0, 0, 1)

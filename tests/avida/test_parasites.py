@@ -2,7 +2,6 @@
 
 import json
 import lzma
-import shutil
 
 import numpy as np
 import pytest
@@ -22,13 +21,12 @@ from avida.recorded.parasite_cases import (
     sample_epidemic,
     transsmt,
 )
-from avida_folders import make_folder
+from avida_folders import folder_of, make_folder
 from test_laws import EVERY, outcome
 
 import alifelab
 from alifelab.avida import evaluate, genotypes, phylogeny, trace
 from alifelab.core.checkpoint import Saved
-from alifelab.worlds.avida.formats.folder import STOCK
 
 SAMPLE = HERE / "parasites-1.npz"
 
@@ -47,16 +45,6 @@ def test_every_field_is_avidas(name, recorded):
 def test_epidemics_are_spread_as_in_avida(name, recorded):
     ours = sample_epidemic(STATISTICAL[name], 101)
     assert statistical_faults(ours, recorded["statistical"][name]) == []
-
-
-def folder_of(case, path):
-    shutil.copytree(STOCK, path)
-    words = case.settings.split()
-    lines = [f"{name} {value}\n" for name, value in zip(words[::2], words[1::2], strict=True)]
-    files = {"avida.cfg": "".join(lines) + "#include instset-heads.cfg\n", **case.files}
-    for name, text in files.items():
-        (path / name).write_text(text)
-    return path
 
 
 def stormy(settings):

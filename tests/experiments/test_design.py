@@ -109,3 +109,19 @@ def test_a_plug_in_that_cannot_travel_is_refused(tmp_path, monkeypatch):
 def test_the_status_gives_the_time_left():
     status = Status(finished=3, failed=1, total=10, share=0.456, seconds_left=3725.2, workers=2)
     assert str(status) == "3 of 10 replicates done (45%), 1 failed, 2 workers, 1:02:05 left"
+
+
+def test_a_setting_under_two_names_cannot_undo_a_treatment(tmp_path):
+    rates = {"COPY_MUT_PROB": [0.001, 0.1]}
+    with pytest.raises(alifelab.AlifelabError, match="differs between treatments"):
+        treatments("avida/default", settings={"config.COPY_MUT_PROB": 0.01}, vary=rates)
+    (tmp_path / "study.toml").write_text(
+        'world = "avida/default"\nsettings.config.COPY_MUT_PROB = 1'
+    )
+    made = treatments(tmp_path, vary=rates).values()
+    assert [each["config"]["COPY_MUT_PROB"] for each in made] == [0.001, 0.1]
+
+
+def test_a_measure_is_added_to_those_of_the_file():
+    design = read_source("lenski2003", {"measures": ["dominant_length"]}).design
+    assert {"dominant_task_equ", "dominant_length"} <= {*design.measures}

@@ -235,3 +235,15 @@ def test_names_stay_text(tmp_path, alifelab):
     assert not re.search("<(script|b|i)>", page) and "&lt;script&gt;alert(1)" in page
     assert page.count("1 of 1 (21% to 100%)") == len(names)
     assert {link[:5] for link in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:"}
+
+
+def test_a_mistaken_request_leaves_a_finished_study_usable(tmp_path):
+    folder = shutil.copytree(SAMPLE, tmp_path / "study")
+    asked = {"replicates": 2, "steps": 50, "vary": {"copies": [2, 4]}, "out": folder}
+    asked["settings"] = {"height": 12, "stats_every": 20}
+    study = folder / "study.json"  # As after asking for more, and pressing Ctrl-C.
+    study.write_text(study.read_text().replace('"replicates": 2', '"replicates": 5000'))
+    with pytest.raises(api.AlifelabError, match="did you mean alive"):
+        api.sweep("bots/article", **asked, outcomes=[{"name": "Alive", "statistic": "alvie"}])
+    api.sweep("bots/article", **asked)
+    assert results(folder) == results(SAMPLE)

@@ -5,9 +5,12 @@ import random
 import pytest
 
 import alifelab
+from alifelab.core.settings import changed
 from alifelab.lab import dish as dish_module
 from alifelab.lab import timeline
+from alifelab.lab.bench import Bench
 from alifelab.lab.dish import UNLIMITED, Dish
+from alifelab.lab.freezer import Freezer
 from alifelab.lab.gallery import picture_name, tips_for
 from alifelab.lab.widgets import STATIC
 
@@ -88,3 +91,57 @@ def test_every_preset_fits_the_lab_and_has_a_picture_and_a_tip(preset):
     assert dish.planned() == dish.world.settings
     assert (STATIC / "gallery" / picture_name(preset)).is_file()
     assert len(tips_for(preset, dish.world.kind)) > len(tips_for("", dish.world.kind)) > 0
+
+
+def run_to(dish, step):
+    dish.set_speed(UNLIMITED)
+    dish.play()
+    while dish.world.steps < step:
+        dish.work()
+    dish.seek(step)
+    return settle(dish)
+
+
+def test_a_restart_takes_the_users_changes_and_no_others():
+    """Here events turn the rewards round, and the user's first change is undone by going back."""
+    dish = Dish(alifelab.load("avida/changing", seed=1, WORLD_X=5, WORLD_Y=5), "")
+    first = dish.planned()
+    run_to(dish, 10)
+    dish.set({"COPY_MUT_PROB": 0.02})
+    run_to(dish, 5)
+    run_to(dish, 600)
+    dish.set(change := {"reactions.0.processes.0.value": 7})
+    assert dish.world.settings.reactions[1] != first.reactions[1]
+    assert dish.planned() == changed(first, change)
+
+
+def test_breeding_waits_for_a_gene_viewer_in_replays_too_but_not_in_saves(monkeypatch):
+    monkeypatch.setattr(timeline, "WORK_PER_COST", 0)
+    monkeypatch.setattr(timeline, "LEAST_SPACING", 0)
+    dish = Dish(alifelab.load("boppers/start", seed=1), "")
+    viewers = dish.family.panels()["Genes"].keywords["viewers"]
+    viewers.add("a viewer")
+    held = run_to(dish, 5000)
+    assert dish.world.row()["green_breedings"] == 0
+    assert dish.world.fork().step(1000).row()["green_breedings"] > 0
+    viewers.clear()
+    run_to(dish, 7000)
+    assert dish.world.row()["green_breedings"] > 0
+    dish.seek(5000)
+    assert settle(dish) == held
+
+
+def test_neither_going_back_nor_a_restart_loses_a_saved_run(tmp_path):
+    def work():
+        bench.place(alifelab.load("ca/life").step(1), "life")
+        dish = bench.dish
+        for _ in range(8):
+            dish.step_once()
+        dish.seek(2)
+        bench.put_away()
+        dish.restart(1)
+        bench.put_away()
+
+    bench = Bench(Freezer(tmp_path))
+    bench.submit(work).result()
+    assert sorted(alifelab.load(item.path).steps for item in bench.freezer.recent()) == [0, 9]

@@ -10,7 +10,7 @@ GUN_PERIOD, GLIDER_CELLS, GUN_CELLS = 30, 5, 36
 
 
 def test_avida_evolve_study_freeze_and_compete(tab):
-    page = tab.start("avida/default").type("Seed", "5").page
+    page = tab.start("avida/default").restart(5).press("Run").page
     tab.unlimited().wait_for_step(1600).pause().go_to(1600)
     world = alifelab.load("avida/default", seed=5).step(1600)
     assert tab.frozen().row() == world.row()
@@ -50,7 +50,7 @@ def test_avida_evolve_study_freeze_and_compete(tab):
 
 
 def test_boppers_pick_copy_isolate_drag_and_breed_by_hand(tab):
-    tab.start("boppers/start").pause().type("Seed", "1").sees("Cycle 0")
+    tab.start("boppers/start").restart(1)
     one = tab.frozen().bopper(7)
     tab.take("Copy").click(one["x"], one["y"])
     copied = tab.frozen()
@@ -64,9 +64,9 @@ def test_boppers_pick_copy_isolate_drag_and_breed_by_hand(tab):
 
     one, step = tab.frozen().bopper(7), tab.step
     assert one["speed"] == 3
-    tab.take("Drag").drag((one["x"], one["y"]), (100, 120), lift=False).page.keyboard.press(
-        "ArrowRight"
-    )
+    tab.take("Drag").drag((one["x"], one["y"]), (100, 120), lift=False)
+    tab.page.wait_for_timeout(300)  # The pointer's last place is sent a moment after it stops.
+    tab.page.keyboard.press("ArrowRight")
     tab.wait_for_step(step + 1).page.mouse.up()
     assert [tab.frozen().bopper(7)[axis] for axis in "xy"] == [100, 120]
 
@@ -100,7 +100,7 @@ def test_boppers_are_silent_until_asked(tab):
 
 
 def test_bots_paint_and_type_genes(tab):
-    tab.start("bots/sensing").pause().type("Seed", "1").sees("Step 0")
+    tab.start("bots/sensing").restart(1)
     tab.take("Wall").drag((2, 12), (20, 12)).take("Poison").drag((2, 14), (20, 14))
     world = tab.frozen()
     assert {world.cell(x, 12)["content"] for x in range(2, 21)} - {"bot"} == {"wall"}
@@ -162,8 +162,8 @@ def test_avida_shows_deme_borders_and_parasites(tab):
     expect(tab.page.locator(".bands")).to_be_visible()
     expect(tab.page.locator(".bands")).to_have_css("background-size", f"100% {height / 12:g}px")
 
-    tab.start("avida/parasites").type("Seed", "1").sees("Bright hosts are infected")
-    tab.wait_for_step(80).pause().go_to(80)
+    tab.start("avida/parasites").restart(1).sees("Bright hosts are infected")
+    tab.press("Run").wait_for_step(80).pause().go_to(80)
     world = tab.frozen()
     hosts, picture = world.population(), world.picture()
     assert np.array_equal(picture.max(axis=2)[hosts["y"], hosts["x"]] > 127, hosts["parasites"] > 0)

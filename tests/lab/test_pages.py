@@ -53,7 +53,7 @@ def test_bad_settings_get_a_message_and_the_world_runs_on(tab):
 
 
 def test_exports_and_an_overlay(tab):
-    tab.start("ca/vote").type("Seed", "4").unlimited().wait_for_step(250).pause().go_to(250)
+    tab.start("ca/vote").restart(4).press("Run").unlimited().wait_for_step(250).pause().go_to(250)
     world = alifelab.load("ca/vote", seed=4).step(250)
     table = polars.read_csv(tab.download(lambda: tab.press("Export CSV")))
     assert table.rows() == world.history().rows()

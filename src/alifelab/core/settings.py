@@ -74,12 +74,25 @@ def flattened(settings: Settings) -> dict[str, Any]:
     return {path: holder[index] for path, (holder, index) in places}
 
 
+def differences(old: Any, new: Any, path: str = "") -> dict[str, Any]:
+    """The changes that lead from some settings to others, as `changed` takes them."""
+    if isinstance(old, Settings):
+        return differences(old.model_dump(mode="json"), new.model_dump(mode="json"))
+    if _is_table(old) and _is_table(new) and len(old) == len(new):
+        keys = old if isinstance(old, dict) else range(len(old))
+        parts = (differences(old[key], new[key], f"{path}{key}.") for key in keys)
+        return {name: value for part in parts for name, value in part.items()}
+    return {} if old == new else {path[:-1]: new}
+
+
+def _is_table(value: Any) -> bool:
+    return isinstance(value[0] if value and isinstance(value, list) else value, dict)
+
+
 def _places(holder: Any, prefix: str) -> Iterator[tuple[str, tuple[Any, Any]]]:
     for index, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
         yield f"{prefix}{index}", (holder, index)
-        if isinstance(value, dict) or (
-            value and isinstance(value, list) and isinstance(value[0], dict)
-        ):
+        if _is_table(value):
             yield from _places(value, f"{prefix}{index}.")
 
 

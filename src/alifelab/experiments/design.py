@@ -61,10 +61,12 @@ def read_source(source: str | PathLike[str], given: Mapping[str, Any]) -> Source
     for key, value in given.items():
         if key in ("settings", "vary") and isinstance(value, Mapping):
             value = values.get(key, {}) | _flat(value)
+        if key == "measures" and isinstance(value, list | tuple):
+            value = [*values.get(key, ()), *value]
         values[key] = value
     design = validated(Design, values)
     for key in _flat(given.get("settings", {})):
-        if key in design.vary or any(key in _flat(each) for each in design.treatments.values()):
+        if any(_sets(each, key) for each in (design.vary, *map(_flat, design.treatments.values()))):
             raise AlifelabError(f"{key} differs between treatments, so it cannot be set for all")
     return Source(design, path.parent if in_file else Path(), short_name)
 
@@ -100,6 +102,11 @@ def _flat(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
+def _sets(table: Mapping[str, Any], key: str) -> bool:
+    """Whether the table has this setting, under its dotted path or any ending of that."""
+    return any(f".{key}".endswith(f".{own}") or f".{own}".endswith(f".{key}") for own in table)
+
+
 def _plain(value: Any) -> Any:
     """Turn NumPy's arrays and numbers, ranges and paths into what TOML would have given."""
     if isinstance(value, list | tuple | range):
@@ -124,7 +131,7 @@ def make_treatments(source: Source) -> Iterator[tuple[str, Treatment, Recipe]]:
         own = _flat(table)
         world = str(own.pop("world", design.world))
         world = world if world in presets() else str(source.base / world)
-        if both := own.keys() & design.vary.keys():
+        if both := [key for key in design.vary if _sets(own, key)]:
             raise AlifelabError(f"{min(both)} is varied, and also set by the treatment {heading}")
         for values in itertools.product(*design.vary.values()):
             chosen = dict(zip(design.vary, values, strict=True))
@@ -150,7 +157,7 @@ def _recipe(
 ) -> Recipe:
     if any(key.rpartition(".")[2] == "RANDOM_SEED" for key in own):
         raise AlifelabError("replicates get their seeds from the study's, not from RANDOM_SEED")
-    recipe = find_recipe(world, {**common, **own})
+    recipe = find_recipe(world, {**{k: v for k, v in common.items() if not _sets(own, k)}, **own})
     check_measures(measures, recipe.settings)
     return recipe
 

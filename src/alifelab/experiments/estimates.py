@@ -10,7 +10,7 @@ import numpy as np
 import polars
 
 from alifelab.core.kernels import Array
-from alifelab.experiments.study import Outcome
+from alifelab.experiments.study import Outcome, outcome_fault
 
 _LEVEL = 0.95
 _MOST_POINTS = 200
@@ -54,8 +54,11 @@ def t_quantile(degrees: int) -> float:
 
 def count_outcome(series: polars.LazyFrame, outcome: Outcome) -> dict[str, Count]:
     """Return a count for each treatment that has the statistic."""
-    if outcome.statistic not in series.collect_schema():
-        return {}
+    known = [name for name, kind in series.collect_schema().items() if kind.is_numeric()]
+    if outcome.statistic not in known:
+        if series.head(1).collect().is_empty():  # Every replicate has failed.
+            return {}
+        raise outcome_fault(outcome.statistic, known)
     above = polars.col(outcome.statistic).cast(polars.Float64).fill_nan(-math.inf) > outcome.above
     each = series.group_by("treatment", "replicate").agg(
         hit=above.max() if outcome.ever else above.last()

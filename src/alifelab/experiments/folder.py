@@ -47,7 +47,9 @@ def claim(folder: Path, study: Study, stored: Study | None) -> None:
         taken = [name for name in (*_SUMMARIES, TIMINGS, "replicates") if (folder / name).exists()]
         if taken or holds_a_run(folder):
             raise AlifelabError(f"{folder} holds {[*taken, 'a run'][0]}; choose another --out")
-    elif any(folder.glob("replicates/*/*/*")) and (difference := _difference(stored, study)):
+    elif any(folder.glob("replicates/*/*/*")) and (
+        difference := _difference(folder, stored, study)
+    ):
         raise AlifelabError(f"{folder} holds another study: {difference}. Choose another --out")
     write_text(folder / STUDY, study.model_dump_json(indent=1))
     for name in _SUMMARIES:  # They would not tell of the work to come.
@@ -68,10 +70,11 @@ def _settings(treatment: Treatment) -> Any:
     return validated(world_type(treatment.world).settings_type, treatment.settings)
 
 
-def _difference(old: Study, new: Study) -> str | None:
-    """More replicates are no difference, and neither is what only the report shows."""
-    if new.replicates < old.replicates:
-        return f"it has {old.replicates} replicates, not {new.replicates}"
+def _difference(folder: Path, old: Study, new: Study) -> str | None:
+    """Replicates may be added, or dropped if unfinished. What only the report shows may change."""
+    numbers = (path.parent.name for path in folder.glob(f"replicates/*/*/{STATS}"))
+    if (finished := max(map(int, filter(str.isdecimal, numbers)), default=0)) > new.replicates:
+        return f"it has {finished} replicates, not {new.replicates}"
     for name in sorted(old.files.keys() | new.files.keys()):
         if old.files.get(name) != new.files.get(name):
             return f"it was run {'with another' if name in old.files else 'without'} {name}"

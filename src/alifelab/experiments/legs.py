@@ -18,13 +18,14 @@ from typing import Any, NamedTuple
 import numba
 
 from alifelab import __version__
-from alifelab.core.errors import AlifelabError, hint
+from alifelab.core.errors import AlifelabError
 from alifelab.core.output import OutputFolder, check_inside
 from alifelab.core.pacing import bursts
 from alifelab.core.run import CHECKPOINT, OWN_FILES, STATS, Plan, save_checkpoint, stats_text
 from alifelab.core.settings import WorldSettings, validated
 from alifelab.core.world import World
 from alifelab.experiments.measures import MEASURES, has_curves, measured_row
+from alifelab.experiments.study import outcome_fault
 from alifelab.worlds.sources import open_checkpoint, world_type
 
 _SECONDS_A_BYTE = 1e-7  # A large world gets long legs, so that moving it stays a small cost.
@@ -147,9 +148,7 @@ def _open(leg: Leg, output: OutputFolder) -> World[Any]:
     world.follows_plan = leg.steps is None
     known = [*world.row(), *leg.measures]
     if unknown := [name for name in leg.counted if name not in known]:
-        raise AlifelabError(
-            f"an outcome counts {unknown[0]}, which is no statistic{hint(unknown[0], known)}"
-        )
+        raise outcome_fault(unknown[0], known)
     return world
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from alifelab import __version__
+from alifelab.core.errors import AlifelabError, hint
 from alifelab.core.settings import Settings
 
 FORMAT = 1
@@ -81,3 +82,8 @@ def treatment_folder(name: str) -> Path:
         readable = re.sub(r"[^A-Za-z0-9_.=-]+", "_", name)[:60].lstrip(".-")
         name = f"{readable}+{hashlib.sha256(name.encode()).hexdigest()[:8]}"
     return Path("replicates", name)
+
+
+def outcome_fault(statistic: str, known: list[str]) -> AlifelabError:
+    advice = hint(statistic, known)
+    return AlifelabError(f"an outcome counts {statistic}, which is no statistic{advice}")

@@ -10,10 +10,11 @@ import polars
 
 from alifelab.core.errors import AlifelabError
 from alifelab.core.files import replacing
-from alifelab.core.run import STATS
+from alifelab.core.run import CHECKPOINT, STATS
 from alifelab.experiments.folder import FAILURES, RESULTS, SERIES, as_text
 from alifelab.experiments.measures import MEASURES
 from alifelab.experiments.study import Replicate, Study
+from alifelab.worlds.sources import open_checkpoint
 
 KEYS = {"treatment": polars.String, "replicate": polars.Int64, "seed": polars.Int64}
 VARIED = "varied_"  # Begins the name of a column that holds a varied setting.
@@ -60,6 +61,8 @@ def _series(home: Path, replicate: Replicate, study: Study) -> polars.DataFrame:
     table = _read_numbers(home / STATS)
     if study.steps is not None and table["step"][-1] > study.steps:
         raise AlifelabError(f"{home} was run on past the study's end. Delete it to run it afresh")
+    if table["step"][-1] < (study.steps or 0) and not open_checkpoint(home / CHECKPOINT)[0].ended:
+        raise AlifelabError(f"{home} was resumed alone, and stopped early. Delete its {STATS}")
     if study.measures:
         measured = _read_numbers(home / MEASURES).unique("step", keep="last")
         table = table.join(measured, "step", "left", maintain_order="left")

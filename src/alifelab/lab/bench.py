@@ -1,6 +1,7 @@
 """The one dish that every tab shows, and the thread that alone touches it."""
 
 import asyncio
+import functools
 import math
 import queue
 import threading
@@ -62,10 +63,17 @@ class Bench:
         dish = Dish(world, title)
         self.put_away()
         self._slot = self.freezer.new_recent_slot(title)
-        self._opened, self._saved_revision = self._opened + 1, 0
+        self._opened, self._saved_revision = self._opened + 1, -1
         self.dish, self._save_due = dish, time.monotonic() + AUTOSAVE_SECONDS
+        dish.before_restart = functools.partial(self._keep_last_run, dish)
         if not world.steps:
             dish.play()
+
+    def _keep_last_run(self, dish: Dish) -> None:
+        """A run that has lasted until an autosave is not overwritten by the next."""
+        if dish is self.dish and self._slot.exists():
+            self._autosave(dish)
+            self._slot, self._saved_revision = self.freezer.new_recent_slot(dish.title), -1
 
     def is_saved_as(self, item: Item) -> bool:
         return bool(self.dish) and item.path == self._slot
@@ -79,9 +87,9 @@ class Bench:
         began = time.monotonic()
         if dish.revision != self._saved_revision:
             try:
-                self.freezer.save_recent(dish.world, self._slot)
+                self.freezer.save_recent(dish.timeline.tip, self._slot)
                 self._saved_revision = dish.revision
-            except (AlifelabError, OSError) as error:
+            except Exception as error:
                 dish.fault = f"the world could not be saved: {explain(error)}"
                 dish.revision += 1
                 log.warning(dish.fault)

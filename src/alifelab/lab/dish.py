@@ -6,7 +6,7 @@ Only the bench's thread calls these methods.
 import math
 import time
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,7 +15,7 @@ import numpy as np
 from alifelab.core.kernels import Array
 from alifelab.core.pacing import next_burst
 from alifelab.core.run import Recipe
-from alifelab.core.settings import WorldSettings, changed
+from alifelab.core.settings import WorldSettings, changed, differences
 from alifelab.core.world import World
 from alifelab.lab.families import check_size, family_of
 from alifelab.lab.timeline import Edit, Replay, Timeline
@@ -47,10 +47,12 @@ class Dish:
         self.choices = Choices(world.colourings_for(world.settings)[0])
         self.speed: float = self.family.first_speed(world)
         self.revision = self.layout = 0  # They count changes, and changes of the world's shape.
+        self.before_restart: Callable[[], object] = lambda: None
         self._begin(world)
 
     def _begin(self, world: World[Any]) -> None:
-        self._recipe: WorldSettings = world.settings
+        self._first_settings: WorldSettings = world.settings
+        self._changes: list[tuple[int, dict[str, Any]]] = []  # The user's, with their steps.
         self.pending: dict[str, Any] = {}  # Changes that wait for a restart.
         world.limit_history(MAX_ROWS)
         self.world: Any = world
@@ -136,6 +138,7 @@ class Dish:
 
     def _advance(self, most: int) -> None:
         self._leave_past()
+        self.family.before_stepping(self)
         seconds = self._timed(self.world.step, most)
         self.world.limit_history(MAX_ROWS)
         self.timeline.note_work(seconds)
@@ -151,35 +154,41 @@ class Dish:
             self._replay = None
             self.timeline.branch(self.world)
             self._glimpses = [row for row in self._glimpses if row[0] <= self.world.steps]
+            self._changes = [each for each in self._changes if each[0] <= self.world.steps]
 
-    def edit(self, edit: Edit) -> None:
+    def edit(self, edit: Edit, *, standing: bool = False) -> None:
         """Change the world. A setting that this changes stays so after a restart."""
-        before, began = self.world.settings, time.perf_counter()
+        before, began = self.family.present_settings(self.world), time.perf_counter()
         edit(self.world)
         self._leave_past()
-        self.timeline.note_edit(edit, time.perf_counter() - began)
+        self.timeline.note_edit(edit, time.perf_counter() - began, standing=standing)
         self._burst = 1
-        news = {name: now for name, now in self.world.settings if now != getattr(before, name)}
-        self._recipe = self._recipe.model_copy(update=news)
+        if (after := self.family.present_settings(self.world)) != before:
+            self._changes.append((self.world.steps, differences(before, after)))
 
     def set(self, changes: Mapping[str, Any]) -> None:
-        self._vetted(self.world.settings, changes)
+        self.vetted(self.world.settings, changes)
         self.edit(lambda world: world.set(changes))
 
     def plan(self, changes: Mapping[str, Any]) -> None:
         """Keep changes that a running world cannot take for the next restart."""
         pending = self.pending | dict(changes)
-        self.pending = {} if self._vetted(self._recipe, pending) == self._recipe else pending
+        self.pending = {} if self.planned(pending) == self.planned({}) else pending
 
-    def planned(self) -> WorldSettings:
-        return self._vetted(self._recipe, self.pending)
+    def planned(self, pending: Mapping[str, Any] | None = None) -> WorldSettings:
+        """The settings that a restart takes."""
+        made = {path: value for _, changes in self._changes for path, value in changes.items()}
+        return self.vetted(
+            self._first_settings, {**made, **(self.pending if pending is None else pending)}
+        )
 
-    def _vetted(self, settings: WorldSettings, changes: Mapping[str, Any]) -> WorldSettings:
+    def vetted(self, settings: WorldSettings, changes: Mapping[str, Any]) -> WorldSettings:
         return check_size(Recipe(type(self.world), changed(settings, changes))).settings
 
     def restart(self, seed: int | None) -> None:
         """None chooses a new seed."""
         world, running = type(self.world)(self.planned(), seed), self.running
+        self.before_restart()
         if self.pending:
             self.layout += 1
             self.choices.colouring = world.colourings_for(world.settings)[0]

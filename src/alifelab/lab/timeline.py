@@ -22,6 +22,7 @@ WORK_PER_COST = 50  # Snapshots take no more than one part in so many of the tim
 class _Kept(NamedTuple):
     snapshot: Snapshot
     edits: int  # How many had been made.
+    standing: Edit | None
     work: float  # Seconds that the world had taken to get there.
 
     @property
@@ -53,6 +54,7 @@ class Timeline:
         self.tip = world  # The world at the furthest step.
         self._kept: list[_Kept] = []
         self._edits: list[tuple[int, Edit]] = []
+        self._standing: list[tuple[int, Edit]] = []
         self._work = self._spacing = 0.0
         self._keep()
 
@@ -60,8 +62,10 @@ class Timeline:
     def first(self) -> int:
         return self._kept[0].snapshot.steps
 
-    def note_edit(self, edit: Edit, seconds: float) -> None:
+    def note_edit(self, edit: Edit, seconds: float, *, standing: bool = False) -> None:
+        """A standing edit sets what snapshots lack, and holds until the next such edit."""
         self._edits.append((self.tip.steps, edit))
+        self._standing += self._edits[-1:] * standing
         self.note_work(seconds)
 
     def note_work(self, seconds: float) -> None:
@@ -71,7 +75,8 @@ class Timeline:
 
     def _keep(self) -> None:
         began = time.thread_time()
-        self._kept.append(_Kept(self.tip.snapshot(), len(self._edits), self._work))
+        standing = self._standing[-1][1] if self._standing else None
+        self._kept.append(_Kept(self.tip.snapshot(), len(self._edits), standing, self._work))
         self._spacing = max(LEAST_SPACING, min(WORK_PER_COST * (time.thread_time() - began), 10))
         while len(self._kept) > 2 and (
             len(self._kept) > MAX_SNAPSHOTS or sum(kept.size for kept in self._kept) > MAX_BYTES
@@ -91,12 +96,16 @@ class Timeline:
         kept = self._kept[self._latest_by(step)]
         if under_way and kept.snapshot.steps <= under_way.world.steps <= step:
             return under_way
-        return Replay(self.tip.as_of(kept.snapshot), self._edits[kept.edits :])
+        standing = [(0, kept.standing)] if kept.standing else []
+        return Replay(self.tip.as_of(kept.snapshot), standing + self._edits[kept.edits :])
 
     def branch(self, world: World[Any]) -> None:
         """Go on from a replayed world, and forget what had come after it."""
         del self._kept[self._latest_by(world.steps) + 1 :]
-        self._edits = [(step, edit) for step, edit in self._edits if step <= world.steps]
+        self._edits, self._standing = (
+            [(step, edit) for step, edit in edits if step <= world.steps]
+            for edits in (self._edits, self._standing)
+        )
         # The work since the last snapshot is not known, so the next is made due at once.
         self.tip, self._work = world, self._kept[-1].work + self._spacing
 

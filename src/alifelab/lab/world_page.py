@@ -56,6 +56,7 @@ class WorldPage(Page):
             heading("Keyboard shortcuts")
             rows = joined("<dt><kbd>{}</kbd></dt><dd>{}</dd>", SHORTCUTS.items())
             markup(Markup('<dl class="facts keys">{}</dl>').format(rows))
+        self.client.on_delete(lambda: bench.submit(lambda: self.dish.family.let_go(self.dish)))
         self._notice_delays()
         self._build()
         ui.timer(REFRESH_SECONDS, self.refresh)
@@ -100,7 +101,7 @@ class WorldPage(Page):
             ui.link("alifelab", "/").classes("brand")
             ui.label(dish.title).classes("title")
             ui.label("Seed").classes("note")
-            seed = text_box("Seed").classes("seed")
+            seed = text_box("Seed", str(dish.world.seed)).classes("seed")
             seed.props["title"] = "Type a seed and press Enter to restart with it"
             seed.on("keydown.enter", lambda: self.do(restart_as_typed, seed))
             self.watch(lambda world: str(world.seed), seed.set_value)

@@ -68,9 +68,14 @@ class Automata(Family):
             raise AlifelabError(str(error)) from None
         runs = pattern._replace(position=None).runs(rule.states)
         width, height = (runs["x"] + runs["length"]).max(initial=0), runs["y"].max(initial=0)
-        if rule.name != dish.world.settings.rule:
-            dish.set({"rule": rule.name})
-        dish.edit(lambda world: world.paste(text, middle[0] - width // 2, middle[1] - height // 2))
+        changes = {"rule": rule.name}
+
+        def paste(world: AutomatonWorld) -> None:
+            world.set(changes).paste(text, middle[0] - width // 2, middle[1] - height // 2)
+
+        if dish.vetted(dish.world.settings, changes) != dish.world.settings:
+            paste(dish.world.fork())  # So that a pattern that does not fit changes nothing.
+        dish.edit(paste)
 
     def uses_of(self, item: Item) -> dict[str, Use]:
         async def take(page: Page, item: Item) -> None:
@@ -80,8 +85,8 @@ class Automata(Family):
         return {"Paste": take} if item.kind == "pattern" else {}
 
     def guide(self, page: Page) -> None:
-        def new_table(world: AutomatonWorld) -> None:
-            world.set(rule="lambda", lambda_draw=world.settings.lambda_draw + 1)
+        def new_table() -> None:
+            dish.set({"rule": "lambda", "lambda_draw": dish.world.settings.lambda_draw + 1})
 
         super().guide(page)
         dish, form = page.dish, Form(page)
@@ -93,7 +98,7 @@ class Automata(Family):
                     rule, functools.partial(page.do, functools.partial(dish.set, {"rule": rule}))
                 )
         with box("line wrapping"):
-            button("New lambda table", lambda: page.edit(new_table), "casino")
+            button("New lambda table", lambda: page.do(new_table), "casino")
             button("Fresh start", lambda: page.do(lambda: dish.restart(None)), "grain")
             button("Clear", lambda: page.edit(AutomatonWorld.clear), "layers_clear")
         self._pattern_box(page)

@@ -37,7 +37,7 @@ class Avida(Family):
         super().__init__()
         self.to_inject: Subject | None = None
         self._labels: dict[Subject, int] = {}  # Each thing injected founds a lineage.
-        self._remembered_rewards: dict[str, float] = {}
+        self._remembered_rewards: dict[str, list[float]] = {}
 
     @staticmethod
     def sizes(settings: Experiment) -> Sizes:

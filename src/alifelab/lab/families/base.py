@@ -92,6 +92,12 @@ class Family:
             return world.cell(*self.place) if self.place else None
         return None
 
+    def present_settings(self, world: Any) -> WorldSettings:
+        return world.settings
+
+    def before_stepping(self, dish: Dish) -> None:
+        """Bring the world into line with what the pages are doing."""
+
     def settings_to_keep(self, dish: Dish) -> WorldSettings:
         return dish.planned()
 

@@ -42,7 +42,6 @@ class Boppers(Family):
         self._picked, self._dragging = 0, False
         self._last_heard: tuple[int, int, bytes] = (-1, 0, b"")
         self._breeders: set[object] = set()  # The gene viewers that are open.
-        self._suspended = False
         self.sounds: set[str] = set()
 
     @staticmethod
@@ -95,7 +94,7 @@ class Boppers(Family):
     def use(self, dish: Dish, tool: str, gesture: Gesture) -> None:
         world = dish.world
         if not gesture.places:
-            self._let_drop(dish)
+            self.let_go(dish)
             return
         self.place = gesture.places[0]
         x, y = (at * drawing.shrinkage(world.settings) for at in self.place)
@@ -114,25 +113,19 @@ class Boppers(Family):
         if tool in edits:
             dish.edit(edits[tool])
 
-    def _let_drop(self, dish: Dish) -> None:
+    def let_go(self, dish: Dish) -> None:
         if self._dragging:
             self._dragging = False
             dish.edit(BoppersWorld.release)
 
-    def breed_by_hand(self, dish: Dish, viewer: object, is_open: bool) -> None:
-        """Timed breeding is suspended for as long as any gene viewer is open."""
-        self._breeders = self._breeders | {viewer} if is_open else self._breeders - {viewer}
-        if self._breeders and dish.world.settings.breeding:
-            self._suspended = True
-            dish.set({"breeding": False})
-        elif self._suspended and not self._breeders:
-            self._suspended = False
-            dish.set({"breeding": True})
+    def before_stepping(self, dish: Dish) -> None:
+        if (waits := bool(self._breeders)) != dish.world.breeding_waits:
+            dish.edit(lambda world: world.hold_breeding(waits), standing=True)
+        if dish.world.is_dragging and not self._dragging:  # It has gone back into a drag.
+            dish.edit(BoppersWorld.release)
 
-    def let_go(self, dish: Dish) -> None:
-        self._breeders.clear()
-        self.breed_by_hand(dish, None, is_open=False)
-        self._let_drop(dish)
+    def present_settings(self, world: BoppersWorld) -> WorldSettings:
+        return world.with_present_populations()
 
     def settings_to_keep(self, dish: Dish) -> WorldSettings:
         world = dish.world
@@ -149,7 +142,7 @@ class Boppers(Family):
     def panels(self) -> Panels:
         return super().panels() | {
             "Settings": functools.partial(controls, picked=self.picked),
-            "Genes": functools.partial(GeneViewer, hold=self.breed_by_hand),
+            "Genes": functools.partial(GeneViewer, viewers=self._breeders),
         }
 
     def guide(self, page: Page) -> None:
@@ -179,7 +172,7 @@ class Boppers(Family):
         states = {
             "The others wait until you right-click with Isolate.": len(world.running) == 1
             and sum(colony.population for colony in world.settings.colonies) > 1,
-            "Timed breeding is off.": not world.settings.breeding,
+            "Timed breeding is off.": bool(self._breeders) or not world.settings.breeding,
         }
         picked = f"The picked {one['colony']} {one['bopper_type']} has {one['score']:,} points."
         return Markup(

@@ -8,7 +8,6 @@ from markupsafe import Markup
 from nicegui import ui
 
 from alifelab.core.errors import AlifelabError
-from alifelab.lab.dish import Dish
 from alifelab.lab.page import Page
 from alifelab.lab.widgets import box, button, chooser, heading, joined, markup, note
 from alifelab.worlds.boppers.state import COLONIES
@@ -26,13 +25,14 @@ _METHODS: dict[str, Callable[[BoppersWorld, int, int, int], object]] = {
 
 
 class GeneViewer:
-    def __init__(self, page: Page, hold: Callable[[Dish, object, bool], None]) -> None:
-        self._page, dish = page, page.dish
+    def __init__(self, page: Page, viewers: set[object]) -> None:
+        """It is among the `viewers` for as long as it is open."""
+        self._page = page
         # A role stays with the bopper that had the rank when it was chosen.
         self._cast: dict[str, tuple[tuple[str, int], int | None]] = {}
         self._choosers: dict[str, tuple[ui.select, ui.select]] = {}
-        page.bench.submit(lambda: hold(dish, self, True))
-        page.on_leaving_tab(lambda: hold(dish, self, False))
+        page.bench.submit(lambda: viewers.add(self))
+        page.on_leaving_tab(lambda: viewers.discard(self))
         note("Timed breeding waits while this is open. These give the child new genes:")
         with box("line wrapping chips"):
             for name in _METHODS:

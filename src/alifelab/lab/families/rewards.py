@@ -8,7 +8,7 @@ from nicegui import events, ui
 
 from alifelab.lab.page import Page
 from alifelab.lab.widgets import box, heading, joined, markup, named, note
-from alifelab.worlds.avida.environment.definitions import Process
+from alifelab.worlds.avida.environment.definitions import Process, Reaction
 from alifelab.worlds.avida.genome import default_setup
 from alifelab.worlds.avida.world import AvidaWorld
 
@@ -35,6 +35,15 @@ def _nothing(process: Process) -> float:
     return 1 / (process.max or 1) if process.type == "mult" else 0
 
 
+def _pays(reaction: Reaction) -> bool:
+    return any(process.value != _nothing(process) for process in reaction.processes)
+
+
+def _has_nothing(reaction: Reaction) -> bool:
+    """No value makes a factor of 1 from a supply that varies."""
+    return not any(process.resource and process.type == "mult" for process in reaction.processes)
+
+
 def _reward(process: Process) -> str:
     if process.value == _nothing(process):
         return "no reward"
@@ -45,28 +54,27 @@ def _reward(process: Process) -> str:
     return f"{amount:+.3g}" if factor is None else f"merit \N{MULTIPLICATION SIGN}{factor:.3g}"
 
 
-def reward_switches(page: Page, remembered: dict[str, float]) -> None:
+def reward_switches(page: Page, remembered: dict[str, list[float]]) -> None:
     """`remembered` keeps the value of each reward that is switched off."""
     dish = page.dish
     numbers = [n for n, each in enumerate(dish.world.settings.reactions) if each.processes]
 
     def switch(number: int, on: bool) -> None:
         reaction = dish.world.settings.reactions[number]
-        process = reaction.processes[0]
-        if on == (process.value != _nothing(process)):
+        if on == _pays(reaction):
             return
         if not on:
-            remembered[reaction.name] = process.value
+            remembered[reaction.name] = [process.value for process in reaction.processes]
         usual = {each.task: each.processes[0].value for each in default_setup().reactions}
-        value = remembered.get(reaction.name, usual.get(reaction.task, 2))
-        dish.set({f"reactions.{number}.processes.0.value": value if on else _nothing(process)})
+        paying = remembered.get(reaction.name, [usual.get(reaction.task, 2)])
+        values = enumerate(paying if on else map(_nothing, reaction.processes))
+        dish.set({f"reactions.{number}.processes.{at}.value": value for at, value in values})
 
     async def switched(number: int, event: events.GenericEventArguments) -> None:
         await page.do(lambda: switch(number, bool(event.args)))
 
     def rewarded(world: AvidaWorld) -> list[bool]:
-        processes = (world.settings.reactions[number].processes[0] for number in numbers)
-        return [process.value != _nothing(process) for process in processes]
+        return [_pays(world.settings.reactions[number]) for number in numbers]
 
     def counts(world: AvidaWorld) -> Markup:
         row, rows = world.row(), []
@@ -89,6 +97,7 @@ def reward_switches(page: Page, remembered: dict[str, float]) -> None:
             names = (world.settings.reactions[number].name for number in numbers)
             switches = [ui.switch(name).props("dense size=sm") for name in names]
             for number, each in zip(numbers, switches, strict=True):
+                each.enabled = _has_nothing(world.settings.reactions[number])
                 each.on(
                     "update:model-value", functools.partial(switched, number), js_handler=_STATE
                 )

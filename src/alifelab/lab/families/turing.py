@@ -23,6 +23,7 @@ class _Programmed(Family):
         def run() -> None:
             dish.plan({path: field.value})
             dish.restart(dish.world.seed)
+            drafts.pop((path, text), None)
             dish.play()
 
         dish, drafts = page.dish, page.dish.choices.drafts

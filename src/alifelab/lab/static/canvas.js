@@ -165,7 +165,7 @@ export default {
       const start = this.follow(event);
       const kind = event.shiftKey || event.button === 1 ? "pan" : this.gesture;
       const pixel = this.pixelAt(start);
-      this.drag = { kind, start, last: start, first: pixel, pixel, right: event.button === 2, places: [], sent: 0 };
+      this.drag = { kind, start, last: start, first: pixel, pixel, right: event.button === 2, places: [] };
       this.$el.setPointerCapture(event.pointerId);
       if (kind === "stroke" || kind === "hold") this.send([pixel]);
     },
@@ -186,13 +186,18 @@ export default {
         this.cover(this.$refs.box, left, top, right - left + 1, bottom - top + 1);
         this.$refs.box.hidden = false;
       }
-      if (drag.places.length && performance.now() > drag.sent + GESTURE_MILLISECONDS) this.send(drag.places.splice(0));
+      if (drag.places.length) drag.timer ??= setTimeout(this.flush, GESTURE_MILLISECONDS);
+    },
+    flush() {
+      clearTimeout(this.drag.timer);
+      this.drag.timer = null;
+      if (this.drag.places.length) this.send(this.drag.places.splice(0));
     },
     lift() {
       const drag = this.drag;
       if (!drag) return;
       const inside = this.inPicture(drag.start).every((at, axis) => Math.floor(at) === drag.first[axis]);
-      if (drag.places.length) this.send(drag.places);
+      this.flush();
       if (drag.kind === "click" && inside) this.send([drag.first]);
       if (drag.kind === "box") this.send(this.corners());
       if (drag.kind === "hold") this.send([]);
@@ -208,13 +213,12 @@ export default {
       return [Math.min, Math.max].map((end) => [end(first[0], pixel[0]), end(first[1], pixel[1])]);
     },
     send(places) {
-      this.drag.sent = performance.now();
       this.$emit("gesture", { places, right: this.drag.right });
     },
 
     pressKey(event) {
       const key = event.key.toLowerCase();
-      const takesAll = event.target.closest("input, textarea, .q-select, .q-menu, .q-dialog");
+      const takesAll = event.target.closest("input, textarea, .q-select, .q-menu") || document.querySelector(".q-dialog");
       // A control that the keyboard has moved to keeps its own keys. One that was clicked does not.
       const takesThis = this.tabbed && /^( |enter|arrow.*)$/.test(key);
       const slides = event.target.closest(".q-slider") && key.startsWith("arrow");

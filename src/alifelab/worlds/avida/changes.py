@@ -1,5 +1,6 @@
 """The actions that change a setup. They are pure, so they are tried before the run as a check."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
@@ -53,7 +54,11 @@ def after(setup: AnySetup, action: Change, shuffled: Sequence[int]) -> AnySetup:
             parts["migration"] = action.matrix
         case AlterMigration():
             parts["migration"] = [list(row) for row in setup.migration]
-            parts["migration"][action.pair[0]][action.pair[1]] += action.amount
+            weights, target = parts["migration"][action.pair[0]], action.pair[1]
+            cancels = math.isclose(
+                weights[target], -action.amount
+            )  # As 0.3 less thrice 0.1 should.
+            weights[target] = 0.0 if cancels else weights[target] + action.amount
         case SetConfig():
             name, parsed = (
                 ALIASES.get(action.name, action.name),

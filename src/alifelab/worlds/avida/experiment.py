@@ -29,6 +29,7 @@ from alifelab.worlds.avida.events import (
     ReplicateDemes,
     ReportName,
     SavePopulation,
+    SetConfig,
     SetMutProb,
 )
 from alifelab.worlds.avida.formats.lines import blame
@@ -45,7 +46,9 @@ class Experiment(Setup, WorldSettings):
     @model_validator(mode="after")
     def _actions_fit(self) -> Self:
         for event in self.events:
-            check_action(event.action, self)
+            # A setting is judged beside the others, and a checkpoint has later ones.
+            if not isinstance(event.action, SetConfig):
+                check_action(event.action, self)
         check_files((e.action for e in self.events if isinstance(e.action, Print)), self)
         return self
 

@@ -35,6 +35,7 @@ class Arena(World[BoppersSettings]):
     settings_type = BoppersSettings
     colourings = drawing.COLOURINGS
     headline = ("green_score", "red_score", "blue_score")
+    breeding_waits = False
 
     def _start(self) -> None:
         self._land, self._colonies = np.zeros(1, LAND)[0], np.zeros(3, COLONY)
@@ -64,7 +65,7 @@ class Arena(World[BoppersSettings]):
         settings, land, patch = self.settings, self._land, self.settings.automaton
         for name in (*state.LAND_SETTINGS, "depth"):
             land[name] = getattr(settings, name)
-        land["breeding"] = settings.breeding and land["isolated"] < 0
+        land["breeding"] = settings.breeding and land["isolated"] < 0 and not self.breeding_waits
         land["renews"], land["has_maze"] = (settings.food, settings.poison), settings.maze
         land["left"] = max(settings.width - patch.width, 0) // 2
         land["top"] = max(settings.height - patch.height, 0) // 2
@@ -365,10 +366,10 @@ class Arena(World[BoppersSettings]):
 
     def set(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
         """Change settings from this cycle on. A colony's enzymes reach all its members."""
-        self.settings = self._with_present_populations()
+        self.settings = self.with_present_populations()
         return super().set(changes, **more)
 
-    def _with_present_populations(self) -> BoppersSettings:
+    def with_present_populations(self) -> BoppersSettings:
         """Recruitment moves the populations away from those that were set."""
         counts = np.bincount(self._boppers["colony"], minlength=3).tolist()
         colonies = zip(COLONIES, self.settings.colonies, counts, strict=True)

@@ -161,6 +161,16 @@ class BoppersWorld(Arena):
         self._configure()
         return self.clear()
 
+    def hold_breeding(self, waits: bool) -> Self:
+        """Suspend timed breeding, or let it go on. Unlike the setting, this is not saved."""
+        self.breeding_waits = waits
+        self._configure()
+        return self
+
+    @property
+    def is_dragging(self) -> bool:
+        return bool(self._boppers["held"].any())
+
     def drag(self, bopper: int, x: int, y: int, z: int | None = None) -> Self:
         """Take a bopper to a cell in the next cycle, and hold it there until `release`."""
         record, settings = self._boppers[self._number(bopper)], self.settings
@@ -227,7 +237,7 @@ class BoppersWorld(Arena):
             usual, members = colony.enzymes().items(), self._boppers[self._members(which)]
             own = [dict(herd.enzymes_of(member).items() - usual) for member in members]
             changes[f"{name}.individuals"] = own if any(own) else []
-        return changed(self._with_present_populations(), changes)
+        return changed(self.with_present_populations(), changes)
 
     def save_settings(self, path: File) -> None:
         """Write `present_settings` as a .toml file, for `load_settings` or `alifelab.load`."""
@@ -238,7 +248,7 @@ class BoppersWorld(Arena):
         if not isinstance(source, BoppersSettings):
             source = bopper_file.read(Path(source), self.kind, BoppersSettings)
         check_only_live_changes(self.settings, source)
-        self.settings = self._with_present_populations()
+        self.settings = self.with_present_populations()
         self._retune(source)
         for which, colony in enumerate(source.colonies):
             herd.set_enzymes(self._boppers, self._members(which), colony.enzymes())
