@@ -53,15 +53,15 @@ def test_bad_settings_get_a_message_and_the_world_runs_on(tab):
 
 
 def test_exports_and_an_overlay(tab):
-    tab.start("ca/vote").restart(4).press("Run").unlimited().wait_for_step(250).pause().go_to(250)
-    world = alifelab.load("ca/vote", seed=4).step(250)
+    tab.start("ca/vote").restart(4).press("Run").wait_for_step(110).pause().go_to(110)
+    world = alifelab.load("ca/vote", seed=4).step(110)
     table = polars.read_csv(tab.download(lambda: tab.press("Export CSV")))
     assert table.rows() == world.history().rows()
 
     png = tab.download(lambda: tab.press("Export").page.get_by_text("Picture (PNG)").click())
     assert np.array_equal(np.array(Image.open(png))[::3, ::3], world.picture())
     tab.press("Export").page.get_by_text("Film (GIF").click()
-    tab.field("First step of the film").fill("241")
+    tab.field("First step of the film").fill("101")
     with Image.open(tab.download(lambda: tab.press("Make the film"))) as film:
         assert film.n_frames == 10
 

@@ -13,6 +13,7 @@ from alifelab.core.kernels import Array
 
 STATIC = Path(__file__).parent / "static"
 FIELD = "dense outlined hide-bottom-space no-error-icon"
+_GIVE_BACK_KEYS = "() => setTimeout(() => document.querySelector('.q-select :focus')?.blur(), 50)"
 
 Handler = Callable[..., Any]
 
@@ -58,7 +59,7 @@ def chooser(
     options: Any, value: Any, name: str, on_change: Handler | None, **more: Any
 ) -> ui.select:
     made = ui.select(options, value=value, on_change=on_change, **more)
-    made.on("popup-hide", js_handler="() => document.activeElement.blur()")  # For the shortcuts.
+    made.on("popup-hide", js_handler=_GIVE_BACK_KEYS)
     return named(made.props(f"{FIELD} options-dense transition-duration=0"), name)
 
 
