@@ -3,6 +3,7 @@
 import textwrap
 import tomllib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -74,3 +75,13 @@ def line_of(path: Path, setting: str) -> int | None:
     names = [name for name in setting.split(".") if not name.isdigit()]
     keys = [line.partition("=")[0].strip() for line in read_text(path).split("\n")]
     return keys.index(names[-1]) + 1 if names and names[-1] and keys.count(names[-1]) == 1 else None
+
+
+@contextmanager
+def placing_faults(path: Path) -> Iterator[None]:
+    """Give an error the TOML file and line of its setting."""
+    try:
+        yield
+    except AlifelabError as error:
+        line = line_of(path, error.setting)
+        raise AlifelabError(f"{path}{f', line {line}' if line else ''}: {error}") from None

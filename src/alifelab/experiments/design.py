@@ -15,11 +15,12 @@ from alifelab.core.errors import AlifelabError, near_match
 from alifelab.core.files import read_text
 from alifelab.core.run import Recipe
 from alifelab.core.settings import Settings, validated
+from alifelab.core.settings_file import placing_faults
 from alifelab.experiments.measures import check_measures
 from alifelab.experiments.shipped import SHIPPED, STUDY_FILE
 from alifelab.experiments.study import FORMAT, MAX_REPLICATES, MAX_TREATMENTS, Outcome, Treatment
 from alifelab.worlds.catalogue import presets
-from alifelab.worlds.sources import ONLY_IN_STUDIES, find_recipe, placing_faults
+from alifelab.worlds.sources import ONLY_IN_STUDIES, find_recipe
 
 
 class Design(Settings):

@@ -40,7 +40,7 @@ class Stage:
             self._lens = icon_button("search", "Lens", self.toggle_lens, "Lens (L)")
             icon_button("fit_screen", "Fit", lambda: self.canvas.run_method("fit"), "Fit (0)")
         self.canvas = Canvas().classes("canvas").on("gesture", self._use_tool)
-        self.canvas.props.update(grid=family.has_grid, title=None, memory=page.dish.title)
+        self.canvas.props.update(grid=family.has_grid, memory=page.dish.title)
         legend = markup(classes="legend")
         page.watch(self._read_legend, legend.set_content, every=0.5)
         page.watch(lambda _: self._choices.tool, self._show_tool)

@@ -1,7 +1,6 @@
 """Turning what a user names (a preset, a file, a folder) into a world."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from alifelab.core.checkpoint import read_checkpoint
 from alifelab.core.errors import AlifelabError, hint
 from alifelab.core.run import CHECKPOINT, Recipe
 from alifelab.core.settings import changed, validated
-from alifelab.core.settings_file import line_of, read_settings_file
+from alifelab.core.settings_file import placing_faults, read_settings_file
 from alifelab.core.world import World, choose_seed
 from alifelab.worlds.catalogue import imported, offered, presets
 
@@ -100,16 +99,6 @@ def _read_toml(path: Path) -> Recipe:
         kind = world_type(file.world)
         seed = None if file.seed is None else choose_seed(file.seed)
         return Recipe(kind, validated(kind.settings_type, file.values), seed)
-
-
-@contextmanager
-def placing_faults(path: Path) -> Iterator[None]:
-    """Give an error the TOML file and line of its setting."""
-    try:
-        yield
-    except AlifelabError as error:
-        line = line_of(path, error.setting)
-        raise AlifelabError(f"{path}{f', line {line}' if line else ''}: {error}") from None
 
 
 def open_checkpoint(

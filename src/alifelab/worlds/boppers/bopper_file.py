@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from alifelab.core.errors import AlifelabError
 from alifelab.core.files import replacing
 from alifelab.core.settings import Model, Settings, validated
-from alifelab.core.settings_file import line_of, read_settings_file, settings_text
+from alifelab.core.settings_file import placing_faults, read_settings_file, settings_text
 from alifelab.worlds.boppers.settings import Enzymes
 from alifelab.worlds.boppers.state import FLIGHT_BYTES, STATE_BYTES
 
@@ -42,8 +42,5 @@ def read(path: Path, kind: str, model: type[Model]) -> Model:
     file = read_settings_file(path)
     if file.world != kind:
         raise AlifelabError(f'{path} has world = "{file.world}", and this needs "{kind}"')
-    try:
+    with placing_faults(path):
         return validated(model, file.values)
-    except AlifelabError as error:
-        line = line_of(path, error.setting)
-        raise AlifelabError(f"{path}{f', line {line}' if line else ''}: {error}") from None
