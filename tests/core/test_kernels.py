@@ -1,61 +1,134 @@
+"""The cache of compiled code, tried with tiny kernels in processes of their own."""
+
+import errno
 import os
 import subprocess
 import sys
-import time
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
+import filelock
 import numba
+import pytest
 
-from alifelab.core import kernels
+from alifelab.core import code_cache, kernels
 
-KERNEL = """
-import logging
-from alifelab.core.kernels import kernel
+START = """
+import logging, sys
+import numpy as np
+from alifelab.core.kernels import kernel, subroutine
+logging.basicConfig(level="INFO")
+"""
+ANSWER = """
 from helper import helper
 from constants import OFFSET
-logging.basicConfig(level="INFO")
 
 @kernel
 def answer(x):
     return helper(x) + OFFSET
 
+exec(sys.argv[1])
 print(answer(1))
 """
 HELPER = "from alifelab.core.kernels import inline\n@inline\ndef helper(x):\n    return x * {}\n"
+# The subroutine is too long to be inlined, so it keeps a symbol of its own.
+NAMESAKES = f"""
+@subroutine
+def slowly(record):
+    x = record.a
+    {"; ".join(["x = (x * x + record.a) % 1009"] * 60)}
+    return x + record.b
+
+@kernel
+def read(records):
+    return slowly(records[0]) + slowly(records[1])
+
+for fields in sys.argv[1:]:
+    records = np.zeros(2, [(name, "i8") for name in fields])
+    records["b"] = 21
+    print(read(records))
+"""
 
 
-def test_cache_is_used_until_a_callee_or_constant_in_another_file_changes(tmp_path):
-    def run(factor, offset):
-        (tmp_path / "helper.py").write_text(HELPER.format(factor))
-        (tmp_path / "constants.py").write_text(f"OFFSET = {offset}\n")
+@pytest.fixture
+def job(tmp_path):
+    """Run main.py, and return what it printed and whether it compiled."""
+
+    def run(*arguments):
         done = subprocess.run(
-            [sys.executable, "-B", tmp_path / "main.py"],
+            [sys.executable, "-B", "main.py", *arguments],
+            cwd=tmp_path,
             env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")},
             capture_output=True,
             text=True,
-            check=True,
         )
-        return int(done.stdout), "Compiling" in done.stderr
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip(), "Compiling" in done.stderr
 
-    (tmp_path / "main.py").write_text(KERNEL)
-    assert run(2, 10) == (12, True)
-    assert run(2, 10) == (12, False)
-    assert run(3, 10) == (13, True)
-    assert run(3, 20) == (23, True)
+    (tmp_path / "main.py").write_text(START + ANSWER)
+    (tmp_path / "helper.py").write_text(HELPER.format(2))
+    (tmp_path / "constants.py").write_text("OFFSET = 10")
+    return run
 
 
-def test_threads_that_first_call_a_kernel_together_share_one_cache_folder(tmp_path, monkeypatch):
-    def slow_fingerprint(function):
-        time.sleep(0.02)
-        return "version"
+def test_jobs_that_start_together_compile_once_until_a_constant_changes(job, tmp_path):
+    with ThreadPoolExecutor(3) as pool:
+        assert sorted(pool.map(job, [""] * 3)) == [("12", False), ("12", False), ("12", True)]
+    (tmp_path / "constants.py").write_text("OFFSET = 20")
+    assert job("") == ("22", True)
 
-    def double(x):
-        return 2 * x
 
+def test_a_job_that_outlives_an_upgrade_leaves_no_stale_code(job):
+    assert job(f"open('helper.py', 'w').write({HELPER.format(3)!r})") == ("12", True)
+    assert job("") == ("13", True)
+
+
+def test_code_from_two_processes_is_not_confused_in_a_third(job, tmp_path):
+    (tmp_path / "main.py").write_text(START + NAMESAKES)
+    assert [job("ab"), job("ba")] == [("42", True)] * 2
+    assert job("ab", "ba") == ("42\n42", False)
+
+
+@pytest.fixture
+def entry(tmp_path, monkeypatch):
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(kernels, "_fingerprint", slow_fingerprint)
-    compiled = kernels.kernel(double)
+    assert code_cache.cached("entry", lambda: b"first") == b"first"
+    return tmp_path / "kernels/entry"
+
+
+def test_threads_can_first_call_a_kernel_together(entry):
+    double = kernels.kernel(lambda x: 2 * x)
     with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(compiled, range(8))) == list(range(0, 16, 2))
-    assert str(tmp_path) == numba.config.CACHE_DIR
-    assert {path.parent.parent for path in tmp_path.rglob("*.nbi")} == {tmp_path / "version"}
+        assert list(pool.map(double, range(8))) == list(range(0, 16, 2))
+
+
+def test_a_damaged_entry_is_made_again(entry):
+    entry.write_bytes(entry.read_bytes()[:-1])
+    assert code_cache.cached("entry", lambda: b"second") == b"second"
+    assert code_cache.cached("entry", lambda: b"third") == b"second"
+
+
+def test_a_suspended_holder_of_the_lock_is_not_awaited_for_ever(entry, monkeypatch):
+    entry.unlink()
+    monkeypatch.setattr(code_cache, "_PATIENCE", 0.1)
+    with filelock.FileLock(f"{entry}.lock"), ThreadPoolExecutor(1) as pool:
+        assert pool.submit(code_cache.cached, "entry", lambda: b"second").result() == b"second"
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK])
+def test_a_file_system_needs_no_locks(entry, monkeypatch, code):
+    def refuse(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
+    assert code_cache.cached("other", lambda: b"made") == b"made"
+    assert zlib.decompress(entry.with_name("other").read_bytes()) == b"made"
+
+
+def test_a_spare_folder_serves_if_the_usual_one_cannot_be_made(entry, tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(entry))
+    (spare := tmp_path / "spare").mkdir(mode=0o700)
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(spare))
+    assert code_cache.cached("other", lambda: b"made") == b"made"
+    assert code_cache.cached("other", lambda: b"made again") == b"made"
+    assert (spare / "alifelab/other").exists()

@@ -4,24 +4,28 @@ Nothing here may allocate: reference counting is switched off, which makes array
 """
 
 import functools
-import hashlib
-import inspect
+import itertools
 import pickle
+import secrets
+import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
-import platformdirs
-from numba.core import event
+from numba.core import serialize
+from numba.core.bytecode import FunctionIdentity
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+from numba.core.compiler import Compiler, CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaExperimentalFeatureWarning
+from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 
+from alifelab.core.code_cache import cached, fingerprint
 from alifelab.core.errors import log
 
 Record: TypeAlias = Any  # One element of a structured array; writes go to the array.
@@ -32,6 +36,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 widen: Callable[[Any], int] = cast(Any, np.int64)
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+# A function's symbol is told apart from its namesakes only by counters. Were they to start at 1 in
+# every process, a kernel from the cache could be linked to code for another kind of record.
+FunctionIdentity._unique_ids = itertools.count(secrets.randbits(60))
 
 
 class _UnbuiltLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -77,17 +85,7 @@ def kernel(function: Function) -> Function:
     @functools.cache
     @global_compiler_lock  # type: ignore[untyped-decorator]
     def compiled() -> Any:
-        # Numba notices edits only in a function's own file, so each version gets its own folder.
-        # The lock keeps other threads from seeing that folder as the user's choice.
-        chosen = numba.config.CACHE_DIR
-        root = Path(chosen or platformdirs.user_cache_dir("alifelab"))
-        numba.config.CACHE_DIR = str(root / _fingerprint(function))
-        try:
-            dispatcher = numba.njit(**_OPTIONS, nogil=True, cache=True)(function)
-        finally:
-            numba.config.CACHE_DIR = chosen
-        dispatcher._compile_for_args = functools.partial(_compile, dispatcher._compile_for_args)
-        return dispatcher
+        return _Kernel(function, targetoptions=_OPTIONS | {"nopython": True, "nogil": True})
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
@@ -96,49 +94,42 @@ def kernel(function: Function) -> Function:
     return cast(Function, call)
 
 
-def _compile(compile_for: Callable[..., Any], *arguments: Any) -> Any:
-    """Numba comes here for each new set of argument types."""
-    with event.install_listener("numba:compile", _CompileNotice()), warnings.catch_warnings():
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    @global_compiler_lock  # type: ignore[untyped-decorator]
+    def compile(self, types: tuple[Any, ...]) -> Any:
+        """Numba comes here for each new set of argument types."""
+        if types not in self.overloads:
+            code = cached(self._entry_name(types), lambda: self._make(types))
+            if types not in self.overloads:
+                rtsys.initialize(self.targetctx)
+                self.add_overload(CompileResult._rebuild(self.targetctx, *pickle.loads(code)))
+        return self.overloads[types].entry_point
+
+    def _entry_name(self, types: tuple[Any, ...]) -> str:
+        function, processor = self.py_func, self.targetctx.codegen().magic_tuple()
+        tools = (sys.version_info, numba.__version__, np.__version__, Path(__file__).read_bytes())
+        options = (numba.config.BOUNDSCHECK, int(numba.config.OPT))
+        whose = (function.__module__, function.__qualname__, [*map(_spelling, types)])
+        return f"{function.__name__}-{fingerprint(function, whose, processor, tools, options)}"
+
+    def _make(self, types: tuple[Any, ...]) -> bytes:
+        _say_compiling()
         # Numba remarks on it when one record's fields are among another's.
-        warnings.simplefilter("ignore", NumbaExperimentalFeatureWarning)
-        return compile_for(*arguments)
+        with warnings.catch_warnings(action="ignore", category=NumbaExperimentalFeatureWarning):
+            super().compile(types)
+        result = self.overloads[types]
+        if result.library.has_dynamic_globals:
+            raise TypeError(f"{self.__name__} holds an address; pass large arrays as arguments")
+        return serialize.dumps(result._reduce())
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    given = False
-
-    def on_start(self, _: object) -> None:
-        if not _CompileNotice.given:
-            _CompileNotice.given = True
-            log.info("Compiling for this machine. This happens once and takes under a minute.")
-
-    def on_end(self, _: object) -> None:
-        pass
+def _spelling(kind: Any) -> object:
+    """A named tuple's own spelling leaves out its fields' names."""
+    if isinstance(kind, numba.types.BaseTuple):
+        return str(kind), getattr(kind, "fields", ()), [*map(_spelling, kind)]
+    return str(kind)
 
 
-def _fingerprint(function: Callable[..., Any]) -> str:
-    """Hash every source file and constant that the function can reach."""
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    files, seen, queue = {__file__}, {function}, [function]
-    while queue:
-        current = queue.pop()
-        files.add(current.__code__.co_filename)
-        for name in _global_names(current.__code__):
-            value = current.__globals__.get(name)
-            source = inspect.unwrap(value) if callable(value) else None
-            if isinstance(source, FunctionType):
-                if source not in seen and source.__module__.split(".")[0] != "numba":
-                    seen.add(source)
-                    queue.append(source)
-            elif not callable(value) and not isinstance(value, ModuleType):
-                digest.update(name.encode() + pickle.dumps(value))
-    for path in sorted(files):
-        digest.update(Path(path).read_bytes())
-    return digest.hexdigest()[:20]
-
-
-def _global_names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _global_names(constant)
+@functools.cache
+def _say_compiling() -> None:
+    log.info("Compiling for this machine. This happens once and takes under a minute.")

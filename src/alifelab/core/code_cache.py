@@ -1,0 +1,113 @@
+"""Compiled code on disk, shared by any number of processes and machines.
+
+An entry is one file, named for all that decides its content, and written whole. Numba's own cache
+notices edits only in a function's own file, and can mix up entries that are written at once.
+"""
+
+import hashlib
+import inspect
+import pickle
+import tempfile
+import warnings
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numba
+import platformdirs
+
+from alifelab.core.files import replacing
+
+_PATIENCE = 180  # Seconds to wait for another process, which may have been suspended.
+
+
+def cached(name: str, make: Callable[[], bytes]) -> bytes:
+    """Return an entry. If it is missing, one process makes it while any others wait."""
+    for folder in _folders():
+        path = folder / name
+        if content := _read(path):
+            return content
+        if _can_write_in(folder):
+            with _turn_at(path):
+                return _read(path) or _write(path, make())
+    return make()
+
+
+def _folders() -> Iterator[Path]:
+    """A cluster's nodes may have no home to write in. The second folder is private too."""
+    with suppress(RuntimeError):  # There is no home at all.
+        yield Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("alifelab")) / "kernels"
+    with suppress(OSError):
+        with warnings.catch_warnings(action="ignore"):
+            spare = platformdirs.user_runtime_path("alifelab", ensure_exists=True)
+        yield spare
+
+
+def _can_write_in(folder: Path) -> bool:
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        return True
+    return False
+
+
+@contextmanager
+def _turn_at(path: Path) -> Iterator[None]:
+    """The lock only saves work, so do without it if need be. It ends if its holder dies."""
+    from filelock import FileLock
+
+    with ExitStack() as held:
+        with suppress(OSError):  # Including a timeout, and a file system without locks.
+            held.enter_context(FileLock(f"{path}.lock", _PATIENCE, fallback_to_soft=False))
+        yield
+
+
+def _read(path: Path) -> bytes | None:
+    with suppress(OSError, zlib.error):  # Its checksum shows any damage.
+        return zlib.decompress(path.read_bytes())
+    return None
+
+
+def _write(path: Path, content: bytes) -> bytes:
+    with suppress(OSError), replacing(path) as file:  # A full disk only costs time.
+        file.write(zlib.compress(content, 1))
+    return content
+
+
+def fingerprint(function: Callable[..., Any], *circumstances: object) -> str:
+    """Hash every source file and constant that the function can reach.
+
+    The code in memory counts too, since its file may have been replaced after it was imported.
+    """
+    digest = hashlib.sha256(repr(circumstances).encode())
+    files, seen, queue = set(), {function}, [function]
+    while queue:
+        current = queue.pop()
+        files.add(current.__code__.co_filename)
+        for code in _nested(current.__code__):
+            literals = [each for each in code.co_consts if not isinstance(each, CodeType)]
+            digest.update(code.co_code + repr((code.co_names, literals)).encode())
+            for name in code.co_names:
+                value = current.__globals__.get(name)
+                source = inspect.unwrap(value) if callable(value) else None
+                if isinstance(source, FunctionType):
+                    if source not in seen and source.__module__.split(".")[0] != "numba":
+                        seen.add(source)
+                        queue.append(source)
+                elif callable(value):
+                    digest.update(repr(getattr(value, "_fields", ())).encode())
+                elif not isinstance(value, ModuleType):
+                    digest.update(pickle.dumps(value))
+    for path in sorted(files):
+        digest.update(Path(path).read_bytes())
+    return digest.hexdigest()[:32]
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
