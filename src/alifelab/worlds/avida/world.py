@@ -28,6 +28,7 @@ from alifelab.worlds.avida.plug_ins import PLUG_IN_ACTIONS, failure_in
 from alifelab.worlds.avida.population import storage, transfer
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.state import LAST_GESTATION, NONE
+from alifelab.worlds.avida.reports.saving import saved_columns
 from alifelab.worlds.avida.setup import decode
 from alifelab.worlds.avida.simulation import EXITED, EXTINCT, Simulation
 from alifelab.worlds.avida.transsmt.views import all_parasites, describe_cpu, infection_columns
@@ -198,7 +199,8 @@ class AvidaWorld(World[Experiment]):
 
     def saved_columns(self) -> dict[str, Any]:
         """What SavePopulation would write now, by column."""
-        return transfer.saved_columns(self._population, with_ancestors=True)
+        columns = saved_columns(self._population, with_ancestors=True)
+        return {name: column.tolist() for name, column in columns.items()}
 
     def dominant(self) -> Genome:
         """The genome that most organisms have, parasites aside."""

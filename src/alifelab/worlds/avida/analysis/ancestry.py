@@ -40,7 +40,6 @@ def genotypes(source: Source) -> polars.DataFrame:
     name = source if isinstance(source, str | PathLike) else "the table"
     if isinstance(source, AvidaWorld):
         columns = source.saved_columns()
-        columns["parents"] = list(map(str, columns["parents"]))
         source = polars.DataFrame(
             {key: columns[key] for key in (*_KINDS, *_NEW_NAMES, "parents") if key in columns}
         )

@@ -1,15 +1,17 @@
 """.spop files: a population and its ancestors, one genotype a row."""
 
 import functools
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from alifelab.core.errors import AlifelabError
+from alifelab.core.kernels import Array
 from alifelab.worlds.avida.config import MAX_CELLS
 from alifelab.worlds.avida.events import MAX_LINEAGE_LABEL
 from alifelab.worlds.avida.formats.instruction_file import check_hardware
 from alifelab.worlds.avida.formats.lines import blame, real, whole
 from alifelab.worlds.avida.formats.organism_file import check_set_name
+from alifelab.worlds.avida.formats.spelling import Texts, lines
 from alifelab.worlds.avida.formats.tables import format_line, genotype_rows, header
 from alifelab.worlds.avida.setup import InstructionSet
 from alifelab.worlds.avida.transsmt.labels import label_number
@@ -36,7 +38,6 @@ COLUMNS = {
     "gest_offset": "Gestation (CPU) Cycle Offsets",
     "lineage": "Lineage Label",
 }
-_GENOTYPE_FIELDS = "%d %s %s %s %d %d %d %g %g %g %d %d %d %d %d %s %s "
 
 
 class SavedGenotype(NamedTuple):
@@ -56,13 +57,10 @@ class SavedGenotype(NamedTuple):
     label: int  # A parasite's; 0 for a host.
 
 
-def population_text(columns: Mapping[str, Iterable[Any]], stamp: str) -> Iterator[str]:
+def population_text(columns: Mapping[str, Array | Texts], stamp: str) -> Iterator[str | bytes]:
     """The last three columns cover the living genotypes, which come first."""
     yield format_line(COLUMNS) + header("Structured Population Save", stamp, COLUMNS.values())
-    *of_all, cells, offsets, labels = (columns[name] for name in COLUMNS)
-    endings = (f"{c} {o} {n} \n" for c, o, n in zip(cells, offsets, labels, strict=True))
-    for fields in zip(*of_all, strict=True):
-        yield _GENOTYPE_FIELDS % fields + next(endings, "\n")
+    yield from lines([columns[name] for name in COLUMNS])
 
 
 @functools.lru_cache(maxsize=1)  # A file is read to check it, and then again to load it.

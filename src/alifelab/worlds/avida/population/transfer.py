@@ -1,8 +1,7 @@
-"""Putting organisms into a population, and listing them for a .spop file."""
+"""Putting organisms into a population."""
 
 import itertools
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,13 +13,7 @@ from alifelab.worlds.avida.population.arrivals import ARRIVAL, FOUNDER, tested_a
 from alifelab.worlds.avida.population.holding import begin_germlines
 from alifelab.worlds.avida.population.ledger import Founder
 from alifelab.worlds.avida.population.population import Population
-from alifelab.worlds.avida.population.state import DUPLICATED, FROM_GERM, INJECTED, NONE
-from alifelab.worlds.avida.transsmt.labels import label_text
-from alifelab.worlds.avida.transsmt.views import all_parasites
-
-_SOURCES = np.array(  # Of hosts, and of parasites.
-    [["div:int", "div:ext", "dup:ext", "dup:int", "dup:int"], ["horz:int", *["horz:ext"] * 4]]
-)
+from alifelab.worlds.avida.population.state import DUPLICATED, INJECTED, NONE
 
 
 def inject(population: Population, action: Inject) -> None:
@@ -82,68 +75,3 @@ def load(population: Population, action: LoadPopulation, saved: Sequence[SavedGe
         np.array(founders, FOUNDER),
         np.array(arrivals, ARRIVAL),
     )
-
-
-def saved_columns(population: Population, *, with_ancestors: bool) -> dict[str, Iterable[Any]]:
-    """Return the columns of a .spop file: living genotypes first, each group by id."""
-    bank, organisms = population.genotypes, population.state.organisms
-    hosts, (infected, parasites, _) = population.occupied_cells(), all_parasites(population)
-    members = np.concatenate([organisms["genotype"][hosts], parasites])
-    living = np.bincount(members, minlength=len(bank))
-    slots = np.flatnonzero(living | bank["children"] * with_ancestors)
-    slots = slots[np.lexsort((bank["id"][slots], living[slots] == 0))]
-
-    def column(name: str) -> Array:
-        return bank[name][slots]
-
-    def mean(name: str) -> list[float]:
-        return (column(name) / np.maximum(column("gestations"), 1)).tolist()
-
-    order, living = np.argsort(bank["id"][members], kind="stable"), living[slots]
-    bounds = [0, *np.cumsum(living[living > 0]).tolist()]
-
-    def by_genotype(of_hosts: Array, of_parasites: Array | int) -> list[str]:
-        values = np.concatenate([of_hosts, np.broadcast_to(of_parasites, len(infected))])
-        texts = list(map(str, values[order].tolist()))
-        return [",".join(texts[start:end]) for start, end in itertools.pairwise(bounds)]
-
-    parents, mates = (
-        np.where(column(name) == NONE, 0, bank["id"][column(name)]).tolist()
-        for name in ("parent", "mate")
-    )
-    # Avida's TransSMT does not count the cycles of a gestation under way.
-    cycles = (
-        np.zeros_like(hosts) if population.setup.is_transsmt else population.gestation_cycles(hosts)
-    )
-    labels, offsets = column("label").tolist(), by_genotype(cycles, 0)
-    arguments = np.where(column("source") == FROM_GERM, "germline", "(none)").tolist()
-    return {
-        "id": column("id").tolist(),
-        "src": _SOURCES[np.sign(column("label")), column("source")].tolist(),
-        "src_args": [
-            label_text(label) if label else other
-            for label, other in zip(labels, arguments, strict=True)
-        ],
-        "parents": [
-            f"{parent},{mate}" if mate else parent or "(none)"
-            for parent, mate in zip(parents, mates, strict=True)
-        ],
-        "num_units": living.tolist(),
-        "total_units": column("total").tolist(),
-        "length": column("length").tolist(),
-        "merit": mean("merit"),
-        "gest_time": mean("gestation_time"),
-        "fitness": mean("fitness"),
-        "gen_born": column("generation_born").tolist(),
-        "update_born": column("update_born").tolist(),
-        "update_deactivated": column("update_extinct").tolist(),
-        "depth": column("depth").tolist(),
-        "hw_type": [population.setup.instruction_set.hw_type] * len(slots),
-        "inst_set": [population.setup.instruction_set.name] * len(slots),
-        "sequence": population.sequences(slots),
-        "cells": by_genotype(hosts, infected),
-        "gest_offset": [
-            "" if label else text for label, text in zip(labels, offsets, strict=False)
-        ],
-        "lineage": by_genotype(organisms["lineage_label"][hosts], -1),
-    }

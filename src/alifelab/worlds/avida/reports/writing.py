@@ -80,9 +80,8 @@ def _write_dominant(action: Print, view: View, data: OutputFolder, stamp: str) -
 def _add_row(table: Table, view: View, data: OutputFolder, name: str, stamp: str) -> None:
     if columns := table.columns(view):
         labels, values = zip(*columns, strict=True)
-        heading = header(
-            table.title, stamp if table.stamped else None, filter(None, labels), table.notes
-        )
+        legend = table.title, stamp if table.stamped else None, filter(None, labels), table.notes
+        heading = "" if name in data.marks else header(*legend)
         data.append(name, heading, row(values))
 
 
