@@ -46,6 +46,8 @@ def test_keys_and_a_reload_that_loses_nothing(tab):
 def test_bad_settings_get_a_message_and_the_world_runs_on(tab):
     tab.start("ca/brain").press("Settings").type("lambda_share", "7")
     tab.sees("less than or equal to 1", ".q-field--error").wait_for_step(tab.step + 5)
+    tab.sees("The lab takes up to 1,073,741,824 cells for max_area", ".panel")
+    expect(tab.page.locator(".panel")).not_to_contain_text("68,719,476,736")
     tab.type("lambda_share", "0.4").type("width", "1000000")
     tab.sees("The lab takes up to 16,777,216 cells", ".q-field--error")
     tab.type("width", "100").sees("need a restart").page.locator(".waiting button").click()

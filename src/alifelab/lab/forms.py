@@ -9,8 +9,9 @@ from typing import Any
 from nicegui import ui
 
 from alifelab.core.settings import FIXED, Settings, WorldSettings, flattened
+from alifelab.lab.families import Limit
 from alifelab.lab.page import Page
-from alifelab.lab.widgets import box, button, chooser, named, note, text_box, words
+from alifelab.lab.widgets import box, button, chooser, named, note, sentence, text_box, words
 
 LONGEST_TEXT = 20_000
 _LONG_TEXTS = ("program", "pattern", "sequence", "content")
@@ -31,15 +32,16 @@ def _is_editable(schema: dict[str, Any], value: Any) -> bool:
     return "const" not in schema and (bool(value) or "$ref" not in schema.get("items", {}))
 
 
-def _help(schema: dict[str, Any]) -> str:
-    """The description, and the range unless that gives it already."""
-    about, high = schema.get("description", ""), schema.get("maximum")
+def _help(schema: dict[str, Any], limit: Limit | None) -> str:
+    """The description, and the range unless that gives it already. A limit replaces its top."""
+    about, high = schema.get("description", ""), None if limit else schema.get("maximum")
     low = schema.get("minimum", schema.get("exclusiveMinimum"))
-    ends = [f"{end:,.12g}" for end in (low, high) if end is not None]
-    if not ends or {*ends} <= {*re.findall(r"-?\d+(?:,\d{3})*", about)}:
-        return about
-    span = " to ".join(ends) + " or more" * (high is None) + " or less" * (low is None)
-    return f"{about} ({span})" if about else span
+    ends = [end for end in (low, high) if end is not None]
+    if not {*ends} <= {*map(int, re.findall(r"-?\d+", about.replace(",", "")))}:
+        span = " to ".join(f"{end:,.12g}" for end in ends)
+        span += " or more" * (high is None) + " or less" * (low is None)
+        about = f"{about} ({span})" if about else span
+    return f"{about}. {sentence(str(limit))}" if limit else about
 
 
 def _as_text(value: Any) -> str:
@@ -61,6 +63,8 @@ class Form:
         self._change = change or (lambda path, value: self._dish.set({path: value}))
         self._inputs: dict[str, Any] = {}
         self._shown: Values = {}
+        limits = page.dish.family.limits(page.dish.world.settings)
+        self._limits = {name: limit for limit in limits for name in limit.settings}
         self._read = read or (lambda world: flattened(world.settings))
         page.watch(lambda world: self._read(world) | self._dish.pending, self._show, every=0.5)
 
@@ -136,7 +140,7 @@ class Form:
                 note(f"{len(value):,} characters: too long to edit here")
             else:
                 self.input(model, name, path, value, fixed)
-            note(_help(schema))
+            note(_help(schema, self._limits.get(name)))
         return row
 
     def input(

@@ -17,6 +17,7 @@ from alifelab.core.run import CHECKPOINT
 from alifelab.core.settings_file import read_settings_file
 from alifelab.core.world import World
 from alifelab.lab.families import check_size
+from alifelab.worlds.boppers.bopper_file import ONE_BOPPER
 from alifelab.worlds.sources import checkpoint_at, find_recipe, open_checkpoint
 
 MAX_NAME_BYTES = 200
@@ -68,7 +69,7 @@ def _kind_of(path: Path) -> Kind | None:
         return "world" if (path / CHECKPOINT).is_file() else None
     if (kind := KINDS.get(path.suffix.lower())) == "settings":
         with suppress(AlifelabError):  # Opening it will say what is wrong.
-            return "bopper" if read_settings_file(path).world == "one bopper" else kind
+            return "bopper" if read_settings_file(path).world == ONE_BOPPER else kind
     return kind
 
 

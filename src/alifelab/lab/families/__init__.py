@@ -1,7 +1,7 @@
 """What the lab adds for each kind of world: tools, panels, charts and limits."""
 
 import pkgutil
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from alifelab.core.errors import AlifelabError
 from alifelab.core.run import Recipe
@@ -20,16 +20,25 @@ _FAMILIES = {
 }
 
 
+class Limit(NamedTuple):
+    """How large a world the lab takes, by one measure."""
+
+    unit: str
+    amount: int  # In the world at hand.
+    most: int
+    settings: tuple[str, ...]  # Those whose fields should tell of it.
+
+    def __str__(self) -> str:
+        return f"the lab takes up to {self.most:,} {self.unit}"
+
+
 def family_of(kind: str) -> type["Family"]:
     return pkgutil.resolve_name(f"{__package__}.{_FAMILIES.get(kind, 'base:Family')}")
 
 
 def check_size(recipe: Recipe) -> Recipe:
     """Refuse a world that is too large to watch."""
-    sizes = family_of(recipe.world_type.kind).sizes(recipe.settings)
-    for what, (amount, most) in sizes.items():
-        if amount > most:
-            raise AlifelabError(
-                f"the lab takes up to {most:,} {what}, not {amount:,}; `alifelab run` takes more"
-            )
+    for limit in family_of(recipe.world_type.kind).limits(recipe.settings):
+        if limit.amount > limit.most:
+            raise AlifelabError(f"{limit}, not {limit.amount:,}; `alifelab run` takes more")
     return recipe

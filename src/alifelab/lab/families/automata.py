@@ -8,7 +8,8 @@ from nicegui import ui
 from alifelab.core.errors import AlifelabError
 from alifelab.core.files import read_text
 from alifelab.lab.dish import Dish
-from alifelab.lab.families.base import INSPECT, Family, Gesture, Place, Sizes, Tool, Use
+from alifelab.lab.families import Limit
+from alifelab.lab.families.base import INSPECT, Family, Gesture, Place, Tool, Use
 from alifelab.lab.forms import LONGEST_TEXT, Form
 from alifelab.lab.freezer import Item
 from alifelab.lab.page import Page
@@ -42,12 +43,13 @@ class Automata(Family):
         self.pattern, self.state = _PATTERNS["Glider"], "1"
 
     @staticmethod
-    def sizes(settings: AutomatonSettings) -> Sizes:
+    def limits(settings: AutomatonSettings) -> list[Limit]:
+        cells = settings.width * settings.height
         filled = settings.has_byte_cells or settings.start == "random"
-        return {
-            "cells in a full grid": (settings.width * settings.height * filled, 4096**2),
-            "cells for max_area": (settings.max_area, 2**30),
-        }
+        return [
+            Limit("cells in a full grid", cells * filled, 4096**2, ("width", "height")),
+            Limit("cells for max_area", settings.max_area, 2**30, ("max_area",)),
+        ]
 
     def use(self, dish: Dish, tool: str, gesture: Gesture) -> None:
         if tool == "Inspect":

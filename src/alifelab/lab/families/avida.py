@@ -8,7 +8,8 @@ from markupsafe import Markup
 from alifelab.core.errors import AlifelabError
 from alifelab.core.pictures import Legend
 from alifelab.lab.dish import Dish
-from alifelab.lab.families.base import INSPECT, Family, Gesture, Sizes, Tool, Use, described
+from alifelab.lab.families import Limit
+from alifelab.lab.families.base import INSPECT, Family, Gesture, Tool, Use, described
 from alifelab.lab.families.rewards import mutation_slider, reward_switches
 from alifelab.lab.freezer import Item
 from alifelab.lab.organism.pictures import letters
@@ -40,13 +41,13 @@ class Avida(Family):
         self._remembered_rewards: dict[str, list[float]] = {}
 
     @staticmethod
-    def sizes(settings: Experiment) -> Sizes:
-        config = settings.config
-        return {
-            "cells": (config.cells, 400**2),
-            "cycles in an update": (config.cells * config.AVE_TIME_SLICE, 10**8),
-            "cells times resources": (config.cells * len(settings.resources), 10**7),
-        }
+    def limits(settings: Experiment) -> list[Limit]:
+        cells, time_slice = settings.config.cells, settings.config.AVE_TIME_SLICE
+        return [
+            Limit("cells", cells, 400**2, ("WORLD_X", "WORLD_Y")),
+            Limit("cycles in an update", cells * time_slice, 10**8, ("AVE_TIME_SLICE",)),
+            Limit("cells times resources", cells * len(settings.resources), 10**7, ()),
+        ]
 
     def charts(self, columns: list[str]) -> dict[str, list[str]]:
         charts = {

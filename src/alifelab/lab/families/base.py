@@ -13,6 +13,7 @@ from alifelab.core.errors import AlifelabError
 from alifelab.core.pictures import Legend
 from alifelab.core.settings import WorldSettings
 from alifelab.lab.dish import Dish
+from alifelab.lab.families import Limit
 from alifelab.lab.forms import Form
 from alifelab.lab.freezer import Item
 from alifelab.lab.page import Page
@@ -21,7 +22,6 @@ from alifelab.lab.widgets import facts, joined, markup, shown, words
 Place = tuple[int, int]  # A pixel of the picture.
 Panels = dict[str, Callable[[Page], object]]
 Use = Callable[[Page, Item], Awaitable[object]]
-Sizes = dict[str, tuple[int, int]]  # By what is counted: how many there are, and may be.
 
 
 class Tool(NamedTuple):
@@ -61,8 +61,8 @@ class Family:
         self.place: Place | None = None  # Where the user last inspected.
 
     @staticmethod
-    def sizes(settings: Any) -> Sizes:
-        return {}
+    def limits(settings: Any) -> list[Limit]:
+        return []
 
     def first_speed(self, world: Any) -> float:
         return self.speed

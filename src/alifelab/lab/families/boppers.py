@@ -9,7 +9,8 @@ from nicegui import ui
 
 from alifelab.core.settings import WorldSettings
 from alifelab.lab.dish import Dish
-from alifelab.lab.families.base import INSPECT, Family, Gesture, Panels, Sizes, Tool, Use, ring
+from alifelab.lab.families import Limit
+from alifelab.lab.families.base import INSPECT, Family, Gesture, Panels, Tool, Use, ring
 from alifelab.lab.families.bopper_controls import controls, individuals
 from alifelab.lab.families.gene_viewer import GeneViewer
 from alifelab.lab.freezer import Item
@@ -45,11 +46,12 @@ class Boppers(Family):
         self.sounds: set[str] = set()
 
     @staticmethod
-    def sizes(settings: BoppersSettings) -> Sizes:
-        return {
-            "cells": (settings.width * settings.height, 4096**2),
-            "boppers": (sum(colony.population for colony in settings.colonies), 10_000),
-        }
+    def limits(settings: BoppersSettings) -> list[Limit]:
+        boppers = sum(colony.population for colony in settings.colonies)
+        return [
+            Limit("cells", settings.width * settings.height, 4096**2, ("width", "height")),
+            Limit("boppers", boppers, 10_000, ("population",)),
+        ]
 
     def charts(self, columns: list[str]) -> dict[str, list[str]]:
         groups = {

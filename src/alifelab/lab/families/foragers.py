@@ -9,7 +9,8 @@ from markupsafe import Markup
 
 from alifelab.core.errors import AlifelabError
 from alifelab.lab.dish import Dish
-from alifelab.lab.families.base import INSPECT, Family, Gesture, Sizes, Tool, described, ring
+from alifelab.lab.families import Limit
+from alifelab.lab.families.base import INSPECT, Family, Gesture, Tool, described, ring
 from alifelab.lab.page import Page
 from alifelab.lab.widgets import (
     box,
@@ -109,8 +110,8 @@ class Bots(_Foragers):
     )
 
     @staticmethod
-    def sizes(settings: BotSettings) -> Sizes:
-        return {"cells": (settings.area, 10**6)}
+    def limits(settings: BotSettings) -> list[Limit]:
+        return [Limit("cells", settings.area, 10**6, ("width", "height"))]
 
     def use(self, dish: Dish, tool: str, gesture: Gesture) -> None:
         """Bots are hard to hit as they run, so a click on bare ground takes the nearest."""
@@ -155,8 +156,8 @@ class Bugs(_Foragers):
     )
 
     @staticmethod
-    def sizes(settings: BugsSettings) -> Sizes:
-        return {"cells": (settings.width * settings.height, 2048**2)}
+    def limits(settings: BugsSettings) -> list[Limit]:
+        return [Limit("cells", settings.width * settings.height, 2048**2, ("width", "height"))]
 
     def charts(self, columns: list[str]) -> dict[str, list[str]]:
         return {

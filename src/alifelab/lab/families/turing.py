@@ -5,7 +5,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from alifelab.lab.families.base import Family, Sizes
+from alifelab.lab.families import Limit
+from alifelab.lab.families.base import Family
 from alifelab.lab.page import Page
 from alifelab.lab.widgets import button, heading, joined, markup, note, text_box
 from alifelab.worlds.turing.machine import MachineWorld
@@ -39,8 +40,8 @@ class Machines(_Programmed):
     has_grid = False
 
     @staticmethod
-    def sizes(settings: MachineSettings) -> Sizes:
-        return {"cells for max_cells": (settings.max_cells, 10**8)}
+    def limits(settings: MachineSettings) -> list[Limit]:
+        return [Limit("cells for max_cells", settings.max_cells, 10**8, ("max_cells",))]
 
     def guide(self, page: Page) -> None:
         settings = page.dish.world.settings
@@ -70,8 +71,8 @@ def _tape(world: MachineWorld) -> Markup:
 
 class Turmites(_Programmed):
     @staticmethod
-    def sizes(settings: TurmiteSettings) -> Sizes:
-        return {"MB for max_megabytes": (settings.max_megabytes, 256)}
+    def limits(settings: TurmiteSettings) -> list[Limit]:
+        return [Limit("MB for max_megabytes", settings.max_megabytes, 256, ("max_megabytes",))]
 
     def guide(self, page: Page) -> None:
         super().guide(page)
