@@ -11,6 +11,7 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import polars
 import pytest
 from avida_folders import ANCESTOR, make_folder
@@ -144,10 +145,23 @@ def test_the_stored_sample_is_gone_on_with_and_guarded(tmp_path):
             api.sweep("bots/article", **asked | change)
     assert results(folder) == results(SAMPLE)
 
+    assert stored_study(folder).version == "0.1.0"
+    assert "alifelab 0.1.0" in (folder / "report.html").read_text()
+    with pytest.raises(api.AlifelabError, match=r"begun by alifelab 0\.1\.0, .* another --out"):
+        api.sweep("bots/article", **asked | {"replicates": 3})
+    assert results(folder) == results(SAMPLE)
+
+    study = folder / "study.json"
+    study.write_text(study.read_text().replace("0.1.0", api.__version__))
     (unfinished,) = folder.glob("replicates/copies=4*/2/stats.csv")
     unfinished.unlink()  # Its checkpoint is enough.
     api.sweep("bots/article", **asked | {"replicates": 3})
     assert [row for row in results(folder) if row["replicate"] != "3"] == results(SAMPLE)
+    saved_again = str(unfinished.with_name("checkpoint.npz").relative_to(folder / "replicates"))
+    old, new = (dict(np.load(at / "replicates" / saved_again)) for at in (SAMPLE, folder))
+    header = old["alifelab"].tobytes().replace(b"0.1.0", api.__version__.encode())
+    np.testing.assert_equal(new, old | {"alifelab": np.frombuffer(header, np.uint8)})
+    del finished[saved_again]
     assert finished.items() <= files(folder / "replicates").items()
     assert len(results(folder, "timings.csv")) == len(timings) + 3
 

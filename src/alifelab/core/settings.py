@@ -74,15 +74,19 @@ def flattened(settings: Settings) -> dict[str, Any]:
     return {path: holder[index] for path, (holder, index) in places}
 
 
-def differences(old: Any, new: Any, path: str = "") -> dict[str, Any]:
-    """The changes that lead from some settings to others, as `changed` takes them."""
+def differences(old: Any, new: Any, prefix: str = "") -> Iterator[tuple[str, Any, Any]]:
+    """Each dotted path at which two sets of settings differ, with the old value and the new."""
     if isinstance(old, Settings):
-        return differences(old.model_dump(mode="json"), new.model_dump(mode="json"))
-    if _is_table(old) and _is_table(new) and len(old) == len(new):
-        keys = old if isinstance(old, dict) else range(len(old))
-        parts = (differences(old[key], new[key], f"{path}{key}.") for key in keys)
-        return {name: value for part in parts for name, value in part.items()}
-    return {} if old == new else {path[:-1]: new}
+        old, new = old.model_dump(mode="json"), new.model_dump(mode="json")
+    if _is_table(old) and _is_table(new) and _keys(old) == _keys(new):
+        for key in _keys(old):
+            yield from differences(old[key], new[key], f"{prefix}{key}.")
+    elif old != new:
+        yield prefix[:-1], old, new
+
+
+def _keys(table: Any) -> Any:
+    return table.keys() if isinstance(table, dict) else range(len(table))
 
 
 def _is_table(value: Any) -> bool:
@@ -90,10 +94,10 @@ def _is_table(value: Any) -> bool:
 
 
 def _places(holder: Any, prefix: str) -> Iterator[tuple[str, tuple[Any, Any]]]:
-    for index, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
+    for index in _keys(holder):
         yield f"{prefix}{index}", (holder, index)
-        if _is_table(value):
-            yield from _places(value, f"{prefix}{index}.")
+        if _is_table(holder[index]):
+            yield from _places(holder[index], f"{prefix}{index}.")
 
 
 def _parsed(text: str) -> Any:

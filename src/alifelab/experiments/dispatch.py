@@ -66,13 +66,6 @@ class Dispatcher:
         self._started = self._gained_at = time.monotonic()
 
     def run(self, replicates: Iterable[Replicate]) -> None:
-        # One worker goes first, so that the rest find compiled kernels where they share a cache.
-        for name in {each.world: name for name, each in self.study.treatments.items()}.values():
-            replicate = self.study.replicate(name, 1)
-            self._submit(_Job(replicate, self._leg(replicate, {})._replace(trial=True)))
-        while self._jobs:
-            self._collect()
-        self._started = self._gained_at = time.monotonic()
         for replicate in replicates:
             self._go_on(replicate, check=True)
             # Enough to keep each worker busy, and a cluster that scales to its queue growing.
@@ -117,8 +110,7 @@ class Dispatcher:
             self.report(self._status())
         with suppress(queue.Empty):
             future = self._returned.get(timeout=_TICK)
-            if not (job := self._jobs.pop(future)).leg.trial:
-                self._settle(job, future)
+            self._settle(self._jobs.pop(future), future)
 
     def _settle(self, job: _Job, future: Future[Lap]) -> None:
         replicate = job.replicate

@@ -12,12 +12,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from alifelab import __version__
 from alifelab.core.checkpoint import read_checkpoint
 from alifelab.core.errors import AlifelabError
 from alifelab.core.files import read_text, replacing
 from alifelab.core.output import OutputFolder, check_inside
 from alifelab.core.run import CHECKPOINT, SETTINGS, STATS, Plan, holds_a_run
-from alifelab.core.settings import validated
+from alifelab.core.settings import differences, validated
 from alifelab.core.settings_file import settings_text
 from alifelab.experiments.legs import Lap
 from alifelab.experiments.study import FORMAT, Replicate, Study, Treatment, treatment_folder
@@ -41,24 +42,37 @@ def stored_study(folder: Path) -> Study | None:
         raise AlifelabError(f"{path} is damaged, or is not an alifelab study") from None
 
 
-def claim(folder: Path, study: Study, stored: Study | None) -> None:
-    """Record the study in its folder, unless that would mix it with other results."""
+def claim(folder: Path, study: Study, stored: Study | None) -> Study:
+    """Record the study in its folder, unless that would mix it with other results.
+
+    Return it as recorded: one that another version has run stays that version's.
+    """
     if stored is None:
         taken = [name for name in (*_SUMMARIES, TIMINGS, "replicates") if (folder / name).exists()]
         if taken or holds_a_run(folder):
             raise AlifelabError(f"{folder} holds {[*taken, 'a run'][0]}; choose another --out")
-    elif any(folder.glob("replicates/*/*/*")) and (
-        difference := _difference(folder, stored, study)
-    ):
-        raise AlifelabError(f"{folder} holds another study: {difference}. Choose another --out")
+    elif any(folder.glob("replicates/*/*/*")):
+        _check_same(folder, stored, study)
+        study = study.model_copy(update={"version": stored.version})
     write_text(folder / STUDY, study.model_dump_json(indent=1))
     for name in _SUMMARIES:  # They would not tell of the work to come.
         (folder / name).unlink(missing_ok=True)
-    for name, treatment in study.treatments.items():
+    for name, treatment in study.treatments.items() if study.version == __version__ else ():
         title = "A treatment's settings. `alifelab run` with a replicate's seed repeats it."
         path = folder / treatment_folder(name) / SETTINGS
         path.parent.mkdir(parents=True, exist_ok=True)
         write_text(path, settings_text(treatment.world, _settings(treatment), None, title))
+    return study
+
+
+def _check_same(folder: Path, old: Study, new: Study) -> None:
+    if difference := _difference(folder, old, new):
+        raise AlifelabError(f"{folder} holds another study: {difference}. Choose another --out")
+    if old.version != new.version and not all(is_finished(folder, one) for one in new.in_turn()):
+        raise AlifelabError(
+            f"{folder} was begun by alifelab {old.version}, and {new.version} may give a seed "
+            f"another run. Finish it with {old.version}, or start afresh with another --out"
+        )
 
 
 def write_text(path: Path, text: str) -> None:
@@ -80,34 +94,25 @@ def _difference(folder: Path, old: Study, new: Study) -> str | None:
             return f"it was run {'with another' if name in old.files else 'without'} {name}"
     if odd := old.treatments.keys() ^ new.treatments.keys():
         return f"it has {'a' if min(odd) in old.treatments else 'no'} treatment {min(odd)}"
-    for key in ("seed", "steps", "measures", "plug_ins"):
-        if found := _first_change(getattr(old, key), getattr(new, key), key):
-            return found
+    fields = {"seed", "steps", "measures", "plug_ins"}
+    for change in differences(old.model_dump(include=fields), new.model_dump(include=fields)):
+        return _worded(*change)
     for name, after in new.treatments.items():
         before = old.treatments[name]
-        found = _first_change(before.world, after.world, "world")
-        if not found and before.settings != after.settings:
+        if before.world != after.world:
+            return f"in treatment {name}, {_worded('world', before.world, after.world)}"
+        if before.settings != after.settings:
             # Validation fills in any setting that is newer than the stored study.
-            found = _first_change(_settings(before).model_dump(mode="json"), after.settings, "")
-        if found:
-            return f"in treatment {name}, {found}"
+            for change in differences(_settings(before), _settings(after)):
+                return f"in treatment {name}, {_worded(*change)}"
     return None
 
 
-def _first_change(old: Any, new: Any, path: str) -> str | None:
-    if old == new:
-        return None
-    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        old, new = dict(enumerate(old)), dict(enumerate(new))
-    if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
-        key = next(key for key in old if old[key] != new[key])
-        return _first_change(old[key], new[key], f"{path}.{key}".lstrip("."))
+def _worded(path: str, old: Any, new: Any) -> str:
     before, after = ("not given" if value is None else str(value) for value in (old, new))
-    return (
-        f"{path} was {before}, and is now {after}"
-        if len(before + after) < 80
-        else f"{path} differs"
-    )
+    if len(before + after) >= 80:
+        return f"{path} differs"
+    return f"{path} was {before}, and is now {after}"
 
 
 def is_finished(folder: Path, replicate: Replicate) -> bool:

@@ -42,7 +42,6 @@ class Leg(NamedTuple):
     measures: tuple[str, ...]
     counted: tuple[str, ...]  # The statistics that the report will ask for.
     version: str
-    trial: bool = False  # Only to get the kernels compiled.
 
 
 class Lap(NamedTuple):
@@ -95,9 +94,6 @@ def _run_in(folder: Path, leg: Leg) -> Lap:
         world = _open(leg, output)
         lengths = {name: length for name, (length, _) in output.marks.items()}
         began = _share_done(world, leg)
-        if leg.trial:
-            _try_out(world, leg)
-            return Lap({}, 0, 0, 0, 0)
         least = len(leg.files.get(CHECKPOINT, b"")) * _SECONDS_A_BYTE
         seconds = leg.seconds and max(leg.seconds, least)
         finished = _advance(world, leg, output, seconds if divisible else math.inf)
@@ -159,12 +155,6 @@ def _target(world: World[Any], leg: Leg) -> float:
 
 def _share_done(world: World[Any], leg: Leg) -> float:
     return min(world.steps / max(_target(world, leg), 1), 1)
-
-
-def _try_out(world: World[Any], leg: Leg) -> None:
-    world.step(1).fork()
-    if leg.measures:
-        measured_row(leg.measures, world, last=True)
 
 
 def _advance(world: World[Any], leg: Leg, output: OutputFolder, seconds: float) -> bool:

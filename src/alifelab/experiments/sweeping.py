@@ -79,7 +79,7 @@ def sweep(
     files = _travelling_files([*options.plug_ins, *options.inputs])
     study = _make_study(asked, options.plug_ins, files, stored_study(folder))
     with exclusive(folder):
-        claim(folder, study, stored_study(folder))
+        study = claim(folder, study, stored_study(folder))
         finished = sum(is_finished(folder, replicate) for replicate in study.in_turn())
         again = f", of which {finished} are done" if finished else ""
         log.info(f"Running {study.size} replicates with seed {study.seed} in {folder}{again}")

@@ -164,7 +164,8 @@ class Dish:
         self.timeline.note_edit(edit, time.perf_counter() - began, standing=standing)
         self._burst = 1
         if (after := self.family.present_settings(self.world)) != before:
-            self._changes.append((self.world.steps, differences(before, after)))
+            made = {path: value for path, _, value in differences(before, after)}
+            self._changes.append((self.world.steps, made))
 
     def set(self, changes: Mapping[str, Any]) -> None:
         self.vetted(self.world.settings, changes)
