@@ -9,7 +9,7 @@ import typer
 
 from alifelab.cli.progress import progress
 from alifelab.core.errors import AlifelabError, log
-from alifelab.core.run import CHECKPOINT, Plan, Run, exclusive, holds_a_run
+from alifelab.core.run import CHECKPOINT, STATS, Plan, Run, exclusive, holds_a_run
 from alifelab.core.settings import validated
 from alifelab.core.settings_file import settings_text
 from alifelab.core.world import World, choose_seed
@@ -51,13 +51,24 @@ def run(
 def resume(folder: Path, steps: int | None, *, quiet: bool) -> None:
     if folder.is_file():
         folder = folder.parent if folder.name == CHECKPOINT else _folder_for(folder)
-    folder = find_run(folder, CHECKPOINT)
+    folder = _find_run(folder, CHECKPOINT)
     with exclusive(folder):
         world, plan = open_checkpoint(folder / CHECKPOINT)
         resumed = Run.resume(world, folder, plan, steps)
         if not quiet:
             print(f"Resuming {folder} from step {world.steps}", flush=True)
         complete(resumed, verbosity=0 if quiet else 1)
+
+
+def plot(folder: Path, columns: list[str], out: Path | None) -> None:
+    from alifelab.core.plots import plot_curves, read_stats
+
+    folder = _find_run(folder, STATS)
+    out = out or folder / "plot.png"
+    if out.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise AlifelabError(f"{out} should end in .png, .svg or .pdf")
+    plot_curves(read_stats(folder / STATS, columns), str(folder)).savefig(out, dpi=110)
+    print(f"Wrote {out}")
 
 
 def _new_folder(source: str) -> Path:
@@ -73,7 +84,7 @@ def _folder_for(checkpoint: Path) -> Path:
     return folder
 
 
-def find_run(folder: Path, needed: str) -> Path:
+def _find_run(folder: Path, needed: str) -> Path:
     """An Avida folder stands for the run in its data folder."""
     for choice in (folder, folder / "data"):
         if (choice / needed).is_file():

@@ -15,6 +15,15 @@ class AlifelabError(Exception):
         self.setting = setting  # The one at fault, so that a file or a form can point to it.
 
 
+def plain_cause(error: BaseException) -> str | None:
+    """Word a failure that is the user's or the machine's. Any other is a fault of our own."""
+    if isinstance(error, OSError):
+        return f"{error.filename or 'cannot write'}: {error.strerror or error}"
+    if isinstance(error, MemoryError):
+        return "this world does not fit in memory"
+    return str(error) if isinstance(error, AlifelabError) else None
+
+
 def near_match(name: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
     """Return the known name that `name` most resembles, whatever its letter case."""
     by_lower = {candidate.lower(): candidate for candidate in known}

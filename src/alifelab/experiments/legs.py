@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numba
 
 from alifelab import __version__
-from alifelab.core.errors import AlifelabError
+from alifelab.core.errors import AlifelabError, plain_cause
 from alifelab.core.output import OutputFolder, check_inside
 from alifelab.core.pacing import bursts
 from alifelab.core.run import CHECKPOINT, OWN_FILES, STATS, Plan, save_checkpoint, stats_text
@@ -66,12 +66,8 @@ def run_leg(leg: Leg) -> Lap:
     with tempfile.TemporaryDirectory(prefix="alifelab-") as scratch:
         try:
             return _run_in(Path(scratch), leg)
-        except AlifelabError as error:
-            cause = str(error)
-        except MemoryError:
-            cause = "this world does not fit in a worker's memory"
         except (Exception, SystemExit) as error:
-            cause = f"{type(error).__name__}: {error}"
+            cause = plain_cause(error) or f"{type(error).__name__}: {error}"
         finally:
             gc.collect()  # A world's arrays are large, and may be held in a cycle.
             _set_libraries_aside(len(sys.modules))

@@ -11,7 +11,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from alifelab.core.errors import AlifelabError, log
+from alifelab.core.errors import log, plain_cause
 from alifelab.core.world import World
 from alifelab.lab.dish import Dish
 from alifelab.lab.frames import Frames
@@ -25,12 +25,8 @@ T = TypeVar("T")
 
 def explain(error: Exception) -> str:
     """Say what went wrong. Only a fault of the lab's own is logged, with its traceback."""
-    if isinstance(error, AlifelabError):
-        return str(error)
-    if isinstance(error, OSError):
-        return f"{error.filename or 'cannot write'}: {error.strerror or error}"
-    if isinstance(error, MemoryError):
-        return "this does not fit in memory"
+    if (cause := plain_cause(error)) is not None:
+        return cause
     log.error("The lab met a fault of its own", exc_info=error)
     return f"unexpected {type(error).__name__}: {error}"
 

@@ -1,0 +1,62 @@
+"""The arguments and options that several commands share."""
+
+import atexit
+import gc
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from alifelab import __version__
+from alifelab.core.errors import AlifelabError
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"alifelab {__version__}")
+        raise typer.Exit
+
+
+def version_option(*names: str) -> object:
+    return typer.Option(*names, callback=_show_version, is_eager=True, help="Show the version.")
+
+
+def _load_plug_ins(paths: list[Path] | None) -> None:
+    for path in paths or []:
+        from alifelab.worlds.avida.plug_ins import load_plug_in
+
+        load_plug_in(path)
+        atexit.unregister(gc.freeze)  # A plug-in's objects may need their finalizers.
+
+
+PlugIns = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--plugin", metavar="FILE", callback=_load_plug_ins, help="Load an Avida plug-in."
+    ),
+]
+
+
+WORLD = typer.Argument(
+    metavar="WORLD", help="A preset, a TOML file, an Avida folder, or a pattern or program."
+)
+World = Annotated[str, WORLD]
+Changes = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting.")
+]
+RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
+Steps = Annotated[int | None, typer.Option(metavar="N", help="[default: the world's own]")]
+Seed = Annotated[int | None, typer.Option(metavar="S", help="[default: chosen, and shown]")]
+StatsEvery = Annotated[
+    int | None, typer.Option(metavar="N", help="Steps between rows of stats.csv.")
+]
+CheckpointEvery = Annotated[float, typer.Option(metavar="SECONDS", help="Between checkpoints.")]
+
+
+def setting_changes(changes: list[str] | None, stats_every: int | None = None) -> dict[str, str]:
+    pairs = [change.partition("=") for change in changes or []]
+    if bad := [key for key, equals, _ in pairs if not equals]:
+        raise AlifelabError(f"--set takes KEY=VALUE, not {bad[0]!r}")
+    interval = {} if stats_every is None else {"stats_every": str(stats_every)}
+    return {key.strip(): value.strip() for key, _, value in pairs} | interval
