@@ -16,6 +16,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import binding, ir
 from numba.core import serialize
 from numba.core.bytecode import FunctionIdentity
 from numba.core.codegen import JITCodeLibrary
@@ -69,14 +70,31 @@ class _PartCompiler(Compiler):  # type: ignore[misc]
 _PART_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": _PartCompiler}
 
 
+class _Part:
+    """Numba's dispatcher is made only when a kernel is compiled, since there are hundreds."""
+
+    def __init__(self, function: Callable[..., Any], *, forceinline: bool) -> None:
+        functools.update_wrapper(self, function)
+        self._function, self._options = function, _PART_OPTIONS | {"forceinline": forceinline}
+
+    @functools.cached_property
+    def _numba_type_(self) -> Any:
+        # Kept here, since its type holds it only weakly.
+        self._dispatcher = numba.njit(**self._options)(self._function)
+        return self._dispatcher._numba_type_
+
+    def __call__(self, *arguments: Any) -> Any:
+        raise TypeError("only a kernel can call this function")
+
+
 def inline(function: Function) -> Function:
     """Compile into each kernel that calls it. Python cannot call the result."""
-    return numba.njit(**_PART_OPTIONS, forceinline=True)(function)
+    return cast(Function, _Part(function, forceinline=True))
 
 
 def subroutine(function: Function) -> Function:
     """Compile a large or rarely run function once. Python cannot call the result."""
-    return numba.njit(**_PART_OPTIONS, forceinline=False)(function)
+    return cast(Function, _Part(function, forceinline=False))
 
 
 def kernel(function: Function) -> Function:
@@ -120,7 +138,17 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
         result = self.overloads[types]
         if result.library.has_dynamic_globals:
             raise TypeError(f"{self.__name__} holds an address; pass large arrays as arguments")
+        result.library._shared_module = _names_alone(result.library._final_module)
         return serialize.dumps(result._reduce())
+
+
+def _names_alone(module: Any) -> Any:
+    """Numba would store and parse all of a kernel's bitcode, for linking that never happens."""
+    stub, zero = ir.Module(), ir.IntType(8)(0)
+    for symbol in (*module.functions, *module.global_variables):
+        if symbol.name and not symbol.is_declaration:
+            ir.GlobalVariable(stub, zero.type, symbol.name).initializer = zero
+    return binding.parse_assembly(str(stub))
 
 
 def _spelling(kind: Any) -> object:
