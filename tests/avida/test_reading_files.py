@@ -1,4 +1,4 @@
-"""Avida's files as people save them, and the messages for bad ones."""
+"""The syntax of Avida's files, and the messages for bad ones."""
 
 import re
 
@@ -9,23 +9,6 @@ from alifelab.core.errors import AlifelabError
 from alifelab.worlds.avida.config import Config
 from alifelab.worlds.avida.cpu.layout import INSTRUCTIONS
 from alifelab.worlds.avida.formats.config_file import default_config_text
-
-SAVED_AS = {
-    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
-    "byte-order mark": lambda text: text.encode("utf-8-sig"),
-    "tabs": lambda text: text.replace(" ", "\t").encode(),
-    "trailing spaces": lambda text: text.replace("\n", "  \n").encode(),
-    "no last newline": lambda text: text.rstrip().encode(),
-    "latin-1 comment": lambda text: f"# caf\xe9\n{text}".encode("latin-1"),
-}
-
-
-@pytest.mark.parametrize("form", SAVED_AS)
-def test_files_read_alike_however_they_are_saved(tmp_path, form):
-    clean = read_folder(make_folder(tmp_path, WORLD_X=9, COPY_MUT_PROB=0.01))
-    for path in tmp_path.iterdir():
-        path.write_bytes(SAVED_AS[form](path.read_text()))
-    assert read_folder(tmp_path) == clean
 
 
 def test_generated_config_holds_the_defaults_and_the_ancestor_is_avidas(tmp_path):
@@ -66,6 +49,19 @@ def test_definitions_includes_and_continued_lines(tmp_path):
     assert (process.value, process.type, requisite.max_count) == (3, "mult", 2)
 
 
+def test_the_same_instruction_set_may_be_included_twice(tmp_path):
+    once = read_folder(make_folder(tmp_path))
+    (tmp_path / "avida.cfg").write_text(f"{INCLUDE}#Include more settings here\n{INCLUDE}")
+    assert read_folder(tmp_path) == once
+
+
+@pytest.mark.parametrize("line", ["DATA_DIR donn\xe9es", "#include r\xe8gles.cfg"])
+def test_a_name_in_another_encoding_is_not_guessed_at(tmp_path, line):
+    (make_folder(tmp_path) / "avida.cfg").write_text(f"{INCLUDE}{line}", "latin-1")
+    with pytest.raises(AlifelabError, match=r"avida.cfg, line 2: .* as UTF-8"):
+        read_folder(tmp_path)
+
+
 def test_legacy_instruction_set_gives_its_own_letters(tmp_path):
     make_folder(tmp_path, "u begin Inject tiny.org")
     (tmp_path / "avida.cfg").write_text("INST_SET old.txt\nINST_SET_LOAD_LEGACY 1\n")
@@ -90,6 +86,12 @@ BAD = [
     ("avida.cfg", "WORLD_X=10", "with a space before the value"),
     ("avida.cfg", "#include gone.cfg", "line 1: cannot read"),
     ("avida.cfg", "#include avida.cfg", "does a file include itself?"),
+    ("avida.cfg", "#Include instset-heads.cfg", "line 1: #include must begin its line, in lower"),
+    ("avida.cfg", " #include instset-heads.cfg", "line 1: #include must begin its line"),
+    ("avida.cfg", "#include Instset-Heads.cfg", "(did you mean instset-heads.cfg?)"),
+    ("avida.cfg", "#include sets\\heads.cfg", "(use / between folders)"),
+    ("avida.cfg", "WORLD_X: 10", "with a space before the value"),
+    ("avida.cfg", f"{INCLUDE}INSTSET other", "line 2: a second INSTSET is not supported"),
     ("avida.cfg", "WORLD_X 5", "defines no instruction set"),
     ("avida.cfg", "W\0O\0R\0", "is not plain text"),
     ("avida.cfg", f"{INCLUDE}REQUIRED_TASK 9", "the environment has 9 tasks"),

@@ -6,18 +6,41 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from alifelab.core.errors import AlifelabError
+from alifelab.core.errors import AlifelabError, hint
+
+MEGABYTE = 10**6
+MAX_TYPED = 100 * MEGABYTE  # A file of settings, events or commands.
+MAX_DATA = 2000 * MEGABYTE  # A file that a run wrote.
+NOT_UTF8 = "\N{REPLACEMENT CHARACTER}"
 
 
-def read_text(path: Path) -> str:
-    """Bytes that are not UTF-8 are replaced: they are harmless in comments, and show elsewhere."""
+def exists(path: Path) -> bool:
+    """Unlike Path.exists, this takes any name, however long."""
+    return os.path.exists(path)  # noqa: PTH110
+
+
+def read_text(path: Path, most: int = MAX_DATA) -> str:
+    """Bytes that are not UTF-8 become NOT_UTF8: they are harmless in comments."""
     try:
+        if path.stat().st_size > most:
+            raise AlifelabError(f"{path} is over {most // MEGABYTE:,} MB, the limit for its kind")
         text = path.read_text(encoding="utf-8-sig", errors="replace")
+    except FileNotFoundError as error:
+        raise AlifelabError(f"cannot read {path}: {error.strerror}{_advice(path)}") from None
     except (OSError, ValueError) as error:
         raise AlifelabError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
     if "\0" in text:
         raise AlifelabError(f"{path} is not plain text; save it as UTF-8")
     return text
+
+
+def _advice(missing: Path) -> str:
+    """Names that worked on Windows or macOS may differ in slashes, letter case or accents."""
+    if NOT_UTF8 in str(missing):
+        return " (save the file that names it as UTF-8)"
+    if "\\" in missing.name:
+        return " (use / between folders)"
+    return hint(missing.name, (path.name for path in missing.parent.glob("*") if path != missing))
 
 
 @contextmanager

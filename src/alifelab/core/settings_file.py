@@ -1,5 +1,6 @@
 """A world's settings as a TOML file, with each setting's description as a comment."""
 
+import bisect
 import textwrap
 import tomllib
 from collections.abc import Iterator
@@ -57,24 +58,50 @@ def _table(settings: Settings, prefix: str, *, commented: bool) -> Iterator[str]
             yield from _table(member, f"{path}.", commented=explain)
 
 
-def read_settings_file(path: Path) -> SettingsFile:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
-        values = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return tomllib.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
         raise AlifelabError(f"{path}: {error}") from None
-    values.pop("version", None)
-    if values.pop("format", FORMAT) != FORMAT:
+
+
+def check_format(path: Path, given: object, known: int) -> None:
+    if isinstance(given, int) and given > known:
         raise AlifelabError(f"{path} is in a format from a newer alifelab; upgrade to open it")
+    if given != known:
+        raise AlifelabError(f"{path}: format should be {known}, not {given!r}")
+
+
+def read_settings_file(path: Path) -> SettingsFile:
+    values = read_toml(path)
+    values.pop("version", None)
+    check_format(path, values.pop("format", FORMAT), FORMAT)
     if not isinstance(world := values.pop("world", None), str):
-        raise AlifelabError(f'{path} needs a line that names its kind, such as world = "bots"')
+        raise AlifelabError(
+            f'{path} needs a line that names its kind, such as world = "bots", in lower case'
+        )
     return SettingsFile(world, values.pop("seed", None), values)
 
 
-def line_of(path: Path, setting: str) -> int | None:
-    """Find the line that gives a setting (a dotted path), if just one line could."""
-    names = [name for name in setting.split(".") if not name.isdigit()]
-    keys = [line.partition("=")[0].strip() for line in read_text(path).split("\n")]
-    return keys.index(names[-1]) + 1 if names and names[-1] and keys.count(names[-1]) == 1 else None
+def _line_of(path: Path, setting: str) -> int | None:
+    """Find the first line by which the file has given a setting (a dotted path)."""
+    lines, steps = read_text(path).split("\n"), setting.split(".")
+    while steps and steps[-1].isdigit():
+        steps.pop()
+    keys = [line.partition("=")[0].strip() for line in lines]
+    places = [place for place, key in enumerate(keys) if key and [key] == steps[-1:]]
+
+    def is_given(place: int) -> bool:
+        try:
+            value: Any = tomllib.loads("\n".join([*lines[:place], f"{keys[place]} = 0"]))
+            for step in steps:
+                value = value[int(step) if isinstance(value, list) else step]
+        except (ValueError, LookupError, TypeError):
+            return False
+        return True
+
+    first = bisect.bisect(places, False, key=is_given) if len(places) > 1 else 0
+    return places[first] + 1 if first < len(places) else None
 
 
 @contextmanager
@@ -83,5 +110,5 @@ def placing_faults(path: Path) -> Iterator[None]:
     try:
         yield
     except AlifelabError as error:
-        line = line_of(path, error.setting)
+        line = _line_of(path, error.setting)
         raise AlifelabError(f"{path}{f', line {line}' if line else ''}: {error}") from None

@@ -3,7 +3,6 @@
 import itertools
 import json
 import math
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -12,10 +11,10 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from alifelab.core.errors import AlifelabError, near_match
-from alifelab.core.files import read_text
+from alifelab.core.files import NOT_UTF8
 from alifelab.core.run import Recipe
 from alifelab.core.settings import Settings, validated
-from alifelab.core.settings_file import placing_faults
+from alifelab.core.settings_file import check_format, placing_faults, read_toml
 from alifelab.experiments.measures import check_measures
 from alifelab.experiments.shipped import SHIPPED, STUDY_FILE
 from alifelab.experiments.study import FORMAT, MAX_REPLICATES, MAX_TREATMENTS, Outcome, Treatment
@@ -76,14 +75,12 @@ def _read_file(path: Path) -> dict[str, Any]:
     """Return nothing if this is no study file."""
     if path.suffix.lower() != ".toml" or not path.exists():
         return {}
-    try:
-        values = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise AlifelabError(f"{path}: {error}") from None
+    values = read_toml(path)
     if path.name != STUDY_FILE and not ONLY_IN_STUDIES & set(values):
         return {}
-    if values.get("format", FORMAT) != FORMAT:
-        raise AlifelabError(f"{path} is in a format from a newer alifelab; upgrade to open it")
+    check_format(path, values.get("format", FORMAT), FORMAT)
+    if NOT_UTF8 in str(values):
+        raise AlifelabError(f"{path} is not UTF-8; save it as UTF-8")
     if {"plugin", "plugins", "plug_ins"} & set(values):
         raise AlifelabError(f"{path}: a file cannot load a plug-in; name it with --plugin")
     values |= {

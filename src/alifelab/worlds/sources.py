@@ -7,6 +7,7 @@ from typing import Any
 
 from alifelab.core.checkpoint import read_checkpoint
 from alifelab.core.errors import AlifelabError, hint
+from alifelab.core.files import exists
 from alifelab.core.run import CHECKPOINT, Recipe
 from alifelab.core.settings import changed, validated
 from alifelab.core.settings_file import placing_faults, read_settings_file
@@ -39,7 +40,9 @@ def load(
 
 def checkpoint_at(source: str | PathLike[str]) -> Path | None:
     path = Path(source)
-    if str(source) in presets() or _reader_of(path) or _suffix_of(path) == ".toml":
+    if str(source) in presets() or not exists(path):
+        return None
+    if _reader_of(path) or _suffix_of(path) == ".toml":
         return None
     return next(filter(Path.is_file, (path / CHECKPOINT, path)), None)
 
@@ -49,9 +52,8 @@ def _suffix_of(path: Path) -> str:
 
 
 def _reader_of(path: Path) -> str | None:
-    suits = (
-        name for name in offered("readers") if name == _suffix_of(path) or (path / name).is_file()
-    )
+    own = () if path.is_dir() else (path.name, _suffix_of(path))
+    suits = (name for name in offered("readers") if name in own or (path / name).is_file())
     return next(suits, None)
 
 
@@ -70,7 +72,7 @@ def find_recipe(source: str, changes: Mapping[str, Any]) -> Recipe:
     if preset and not preset.file:
         kind = world_type(preset.world)
         recipe = Recipe(kind, validated(kind.settings_type, preset.settings))
-    elif not path.exists():
+    elif not exists(path):
         raise AlifelabError(
             f"there is no preset or file called {source}{hint(source, presets())}; "
             "`alifelab list` shows the presets"
@@ -80,14 +82,14 @@ def find_recipe(source: str, changes: Mapping[str, Any]) -> Recipe:
     elif reader := _reader_of(path):
         recipe = imported("readers", reader)(path, changes)
     else:
-        kinds = (
-            f"a {name} file" if name[0] == "." else f"a folder with {name}"
-            for name in offered("readers")
-        )
+        suffixes = ", ".join(name for name in offered("readers") if name[0] == ".")
+        names = " or ".join(name for name in offered("readers") if name[0] != ".")
         advice = (
             "; to go on with a run, use `alifelab resume`" if (path / CHECKPOINT).exists() else ""
         )
-        raise AlifelabError(f"{source} is not a .toml file, or {', or '.join(kinds)}{advice}")
+        raise AlifelabError(
+            f"{source} is not a .toml file, one of {suffixes}, or a folder with {names}{advice}"
+        )
     return recipe._replace(settings=changed(recipe.settings, changes))
 
 

@@ -6,13 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from alifelab.core.errors import AlifelabError
+from alifelab.core.files import MEGABYTE
 from alifelab.core.kernels import Array, inline, kernel, widen
 from alifelab.worlds.automata.runs import FARTHEST, RUN, extent, moved, note_run
+
+MAX_PATTERN = 250 * MEGABYTE  # The largest soup takes about 200.
 
 _ZERO, _NINE, _DEAD, _ALIVE, _DOT, _ROW_END, _END, _COMMENT, _NEWLINE, _SPACE = b"09bo.$!#\n "
 _FIRST_LETTER, _LAST_LETTER, _FIRST_PREFIX, _LAST_PREFIX = b"AXpy"
 _LETTERS = 24
 _LINE_LENGTH = 70
+_CELLS_AS_RLE = bytes.maketrans(b"O* \t\n", b"oo..$")
 
 _PREAMBLE = re.compile(r"(?:[^\S\n]*+(?:[#!][^\n]*+)?(?:\n|\Z))*+")
 _HEADER = re.compile(
@@ -35,7 +39,10 @@ class Pattern(NamedTuple):
 
     def runs(self, states: int, bounds: tuple[int, int] = (0, 0)) -> Array:
         """Return the live cells, where Golly puts them on a grid of that size (0 is endless)."""
-        runs = self._rle_runs(states) if self.is_rle else self._plain_runs()
+        body = self.text[self.body :].replace("\xa0", " ")
+        runs = self._decoded(
+            body.encode(errors="replace") if self.is_rle else self._as_rle(body), states
+        )
         if self.position or not any(bounds):
             return moved(runs, *(self.position or (0, 0)))
         left, top, width, height = extent(runs)
@@ -47,8 +54,7 @@ class Pattern(NamedTuple):
         line = self.text.count("\n", 0, self.body) + 1 + lines_into_body
         return AlifelabError(f"{self.source}, line {line}: {fault}")
 
-    def _rle_runs(self, states: int) -> Array:
-        body = self.text[self.body :].replace("\xa0", " ").encode(errors="replace")
+    def _decoded(self, body: bytes, states: int) -> Array:
         letters = np.frombuffer(body, np.uint8)
         count, place, state = _decode(letters, states, np.zeros(0, RUN))
         if place >= 0:
@@ -56,6 +62,7 @@ class Pattern(NamedTuple):
             fault = f"{letter!r} is not part of RLE"
             if state >= states:
                 fault = f"there is a cell in state {state}, but the rule has {states} states"
+                fault += " (b and o must be in lower case)" * (letter in "BO")
             elif state == _TOO_FAR:
                 fault = f"the pattern is more than {FARTHEST:,} cells across"
             raise self._fault(body.count(b"\n", 0, place), fault)
@@ -63,41 +70,45 @@ class Pattern(NamedTuple):
         _decode(letters, states, runs)
         return runs
 
-    def _plain_runs(self) -> Array:
-        found, y = [], 0
-        for number, line in enumerate(self.text[self.body :].split("\n")):
-            if line.lstrip().startswith(("!", "#")):
+    def _as_rle(self, cells: str) -> bytes:
+        """A row of .cells is a row of RLE without counts."""
+        rows = []
+        for number, row in enumerate(map(str.rstrip, cells.split("\n"))):
+            if row.lstrip().startswith(("!", "#")):
                 continue
-            if stray := re.search(r"[^.Oo*\s]", line):
+            if stray := re.search(r"[^.Oo* \t]", row):
                 raise self._fault(number, f"{stray[0]!r} is neither a cell (O) nor a gap (.)")
-            found += [(run.start(), y, len(run[0]), 1) for run in re.finditer(r"[Oo*]+", line)]
-            y += 1
-        return np.array(found, RUN)
+            if "." in row and len(row.split()) > 1:
+                raise self._fault(number, "a row with dots for gaps can have no spaces within it")
+            rows.append(row)
+        return "\n".join(rows).encode().translate(_CELLS_AS_RLE)
 
 
 def parse_pattern(text: str, source: str = "pattern") -> Pattern:
+    if len(text) > MAX_PATTERN:
+        raise AlifelabError(f"{source} is over {MAX_PATTERN // MEGABYTE} MB, a pattern's limit")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     preamble = match[0] if (match := _PREAMBLE.match(text)) else ""
     body, line = len(preamble), preamble.count("\n") + 1
     if other := re.match(r"#Life 1\.0\d|#MCell|\[M2\]", text):
         raise AlifelabError(f"{source} is in the format {other[0]}; save it as RLE or .cells")
     first = text[body:].partition("\n")[0]
-    old_rule = re.search(r"^#r +(\S+)", preamble, re.MULTILINE)
+    old_rule = re.search(r"^[^\S\n]*#r[^\S\n]+(\S+)", preamble, re.MULTILINE)
     rule, size = old_rule[1] if old_rule else None, (0, 0)
-    if "=" in first:
+    if re.match(r".*=|\s*x\s", first):
         if not (header := _HEADER.fullmatch(first)):
             raise AlifelabError(f"{source}, line {line}: expected x = 3, y = 3, rule = B3/S23")
         rule, size = (header[3] or "").strip(" \t,") or rule, (int(header[1]), int(header[2]))
         body += len(first)
     elif not first and not preamble.startswith("!"):
         raise AlifelabError(f"{source} holds no pattern")
-    extended = " ".join(re.findall(r"^\s?#CXRLE.*", preamble, re.MULTILINE))
-    place = re.search(r"Pos *= *(-?\d+) *, *(-?\d+)", extended)
-    generation = re.search(r"Gen *= *(\d+)", extended)
+    extended = " ".join(re.findall(r"(?im)^[^\S\n]*#CXRLE.*", preamble)).lower()
+    place = re.search(r"pos\s*=\s*(-?\d+)\s*,\s*(-?\d+)", extended)
+    generation = re.search(r"gen\s*=\s*(\d+)", extended)
     if re.search(r"\d{16}", place[0] if place else "") or re.search(r"\d{19}", extended):
         raise AlifelabError(f"{source}: a number in the #CXRLE line is too large")
     position = (int(place[1]), int(place[2])) if place else None
-    is_rle = bool(re.search(r"[=\db$!]", first))
+    is_rle = bool(re.search(r"[=b$!]|\d\.?[A-Xo-y]", first))
     age = int(generation[1]) if generation else 0
     return Pattern(text, source, body, is_rle, rule, line, size, position, age)
 

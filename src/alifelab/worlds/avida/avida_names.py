@@ -1,5 +1,6 @@
 """Every name that Avida knows, so that one of Avida's is never mistaken for a typo."""
 
+import functools
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,6 +11,7 @@ from alifelab.core.errors import hint
 Kind = Literal["instruction", "task", "action", "command"]
 
 
+@functools.cache
 def avida_names(kind: Kind) -> list[str]:
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text())[kind].split()
 

@@ -254,10 +254,11 @@ class Config(Settings):
     THREAD_SLICING_METHOD: Switch = Field(0, description="A cycle runs: 0 one thread, 1 every one")
     INHERIT_MULTITHREAD: Switch = Field(0, description="1 counts offspring as their parents are")
     INJECT_METHOD: Switch = Field(0, description="1 starts a thread afresh after it injects")
-    INFECTION_MECHANISM: Literal[0, 1, 2, 3, 4, 5, 6] = Field(
+    INFECTION_MECHANISM: Literal[0, 1, 2, 3, 4, 5, 6, 7] = Field(
         1,
         description="A parasite needs: 0 nothing, 1 a task of the host's, 2 one that it lacks, 3 "
-        "the same tasks, 4 all of them and more, 5 tasks alike by degrees, 6 any task",
+        "the same tasks, 4 all of them and more, 5 tasks alike by degrees, 6 any task; "
+        "at 7 none is enough",
     )
     INJECT_QMA_EXPONENT: float = Field(0.2, description="Under 5, the power of the share alike")
     INJECT_SKIP_FIRST_TASK: Switch = Field(0, description="1 leaves the first task out of that")

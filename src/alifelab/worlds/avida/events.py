@@ -1,11 +1,7 @@
-"""What can be scheduled, and the timetable that says what is due."""
+"""What can be scheduled."""
 
-import math
-import sys
-from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Literal
 
-import numpy as np
 from pydantic import Field
 
 from alifelab.core.settings import Probability, Settings
@@ -196,57 +192,3 @@ class Event(Settings):
     interval: float | None = Field(None, ge=0, description="None is once; 0 is every update")
     stop: float | None = None
     action: Action = Field(discriminator="kind")
-
-
-_BEGIN = sys.float_info.min  # Due at once, and as good as 0 when an interval is added.
-_OVER = math.inf
-
-
-class Timetable:
-    """`reading` gives a trigger's present value. It is asked afresh, since actions change it."""
-
-    def __init__(self, events: Sequence[Event], reading: Callable[[Trigger], float]) -> None:
-        self.events, self.reading = events, reading
-        self.next_times = np.array([_first_time(event) for event in events], float)
-        self.realign()
-
-    def due(self) -> Iterator[Action]:
-        """Yield each due action once, in file order."""
-        for index, event in enumerate(self.events):
-            now, time = self.reading(event.trigger), self.next_times[index]
-            if (now >= time or time == _BEGIN) and now <= _stop(event):
-                time = _OVER if event.interval is None else time + event.interval
-                self.next_times[index] = time if time <= _stop(event) else _OVER
-                yield event.action
-
-    def realign(self) -> None:
-        """Drop what a jump in the readings has passed over, and repeat what it has gone back on."""
-        for index, event in enumerate(self.events):
-            now, time = self.reading(event.trigger), self.next_times[index]
-            if time == _OVER or (time == _BEGIN and now <= 0):
-                continue
-            if now > _stop(event) or (now > time and event.interval is None):
-                time = _OVER
-            elif event.interval:
-                if now + event.interval <= time:
-                    time = _first_time(event)
-                time += max(np.ceil((now - time) / event.interval), 0) * event.interval
-            self.next_times[index] = time
-
-    def next_time(self, trigger: Trigger) -> float:
-        return min(
-            (
-                float(time)
-                for event, time in zip(self.events, self.next_times, strict=True)
-                if event.trigger == trigger and (trigger == "generation" or time <= _stop(event))
-            ),
-            default=_OVER,
-        )
-
-
-def _first_time(event: Event) -> float:
-    return _BEGIN if event.start is None else event.start
-
-
-def _stop(event: Event) -> float:
-    return math.inf if event.stop is None else event.stop

@@ -51,27 +51,30 @@ class Instruction(Settings):
     cost: int = Field(1, ge=0, le=10**9, description="Cycles that it takes")
     prob_fail: Probability = Field(0.0, description="Chance that it does nothing")
 
-    @model_validator(mode="after")
-    def _known(self) -> Self:
-        known = [*OPCODES, *transsmt.INSTRUCTIONS]
-        if self.name not in known and self.name not in PLUG_IN_INSTRUCTIONS:
-            like = () if self.name in transsmt.REFUSED_INSTRUCTIONS else known
-            raise ValueError(refusal("instruction", self.name, like))
-        return self
+
+def check_instruction(name: str, hw_type: int) -> None:
+    heads, smt = OPCODES | PLUG_IN_INSTRUCTIONS, transsmt.OPCODES
+    own, other = (smt, heads) if hw_type else (heads, smt)
+    if name not in own:
+        like = () if name in transsmt.REFUSED_INSTRUCTIONS else own
+        raise AlifelabError(
+            f"the instruction {name} is not supported with hw_type {hw_type}{hint(name, own)}"
+            if name in other
+            else refusal("instruction", name, like)
+        )
 
 
 class InstructionSet(Settings):
     name: str = Field(pattern=r"^\S+$")
-    instructions: tuple[Instruction, ...] = Field(max_length=MAX_INSTRUCTIONS)
+    instructions: tuple[Instruction, ...]
     hw_type: Literal[0, 2] = Field(0, description="0 is the heads CPU, and 2 TransSMT")
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
+        if (count := len(self.instructions)) > MAX_INSTRUCTIONS:
+            raise ValueError(f"a set has at most {MAX_INSTRUCTIONS} instructions, not {count}")
         for name in self.names:
-            if name not in (transsmt.OPCODES if self.hw_type else OPCODES | PLUG_IN_INSTRUCTIONS):
-                raise ValueError(
-                    f"the instruction {name} is not supported with hw_type {self.hw_type}"
-                )
+            check_instruction(name, self.hw_type)
         nops = set(INSTRUCTIONS[:NOPS])
         if self.hw_type:
             first, rest = self.names[: transsmt.NOPS], self.names[transsmt.NOPS :]

@@ -32,7 +32,6 @@ from alifelab.worlds.avida.events import (
     SetRandomSeed,
     SetReactionValue,
     SetResource,
-    Timetable,
     Trigger,
 )
 from alifelab.worlds.avida.experiment import Experiment, genotypes_to_load, needs_demes
@@ -46,6 +45,7 @@ from alifelab.worlds.avida.reports.demes import start_again
 from alifelab.worlds.avida.reports.saving import saved_columns
 from alifelab.worlds.avida.reports.view import View
 from alifelab.worlds.avida.reports.writing import write_report
+from alifelab.worlds.avida.timetable import Timetable
 from alifelab.worlds.avida.transsmt.actions import clear_parasites, inject_parasite
 
 EXITED = "the Exit event came"

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from alifelab.core.errors import AlifelabError
-from alifelab.core.files import read_text
+from alifelab.core.files import MAX_TYPED, read_text
 from alifelab.core.run import Recipe
 from alifelab.core.settings import changed
 from alifelab.worlds.turing.machine import MachineWorld
@@ -15,7 +15,7 @@ from alifelab.worlds.turing.turmites import TurmiteWorld
 
 
 def _checked_text(path: Path, parse: Callable[[str], Program]) -> str:
-    text = read_text(path)
+    text = read_text(path, MAX_TYPED)
     try:
         parse(text)
     except ValueError as error:

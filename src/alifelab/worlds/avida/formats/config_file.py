@@ -22,17 +22,21 @@ from alifelab.worlds.avida.formats.other_settings import (
 INSTRUCTION_KEYWORDS = ("INSTSET", "INST")
 _CURRENT = {*Config.model_fields, *UNSUPPORTED, *WITHOUT_EFFECT, *ALIASES}
 _TYPO_LIKENESS = 0.85
+_MAX_UNKNOWN = 500  # Settings; more are taken for another kind of file.
 
 
 def parse_config(lines: list[Line], overrides: Mapping[str, str]) -> Config:
     """The last line for a setting counts; `overrides`, from the command line, beat the file."""
     values: dict[str, Line] = {}
+    unknown = 0
     for line in lines:
         name, _, value = line.text.partition(" ")
         if name in _CURRENT:
             # Some published files have remarks such as "1 (default=0)".
             values[name] = line._replace(text=re.sub(r"(?<=[0-9]) \(.*\)$", "", value))
         elif name not in INSTRUCTION_KEYWORDS and name not in RETIRED:
+            if (unknown := unknown + 1) > _MAX_UNKNOWN:
+                raise AlifelabError(f"{line.source} has over {_MAX_UNKNOWN} unknown settings")
             with blame(line):
                 _pass_over(name, value, line)
     for alias, name in ALIASES.items():
@@ -70,9 +74,9 @@ def _pass_over(name: str, value: str, line: Line) -> None:
         if not _equals(name, value, RETIRED_WITH_EFFECT[name]):
             log.warning(f"{line.place}: ignoring {name}, as Avida 2.14 does")
     elif match := near_match(
-        name.partition("=")[0], [*_CURRENT, *INSTRUCTION_KEYWORDS], _TYPO_LIKENESS
+        word := re.split("[=:,;]", name)[0], [*_CURRENT, *INSTRUCTION_KEYWORDS], _TYPO_LIKENESS
     ):
-        advice = ", with a space before the value" if "=" in name else ""
+        advice = ", with a space before the value" if word != name else ""
         raise AlifelabError(f"there is no setting {name} (did you mean {match}{advice}?)")
     else:
         log.warning(f"{line.place}: ignoring the unknown setting {name[:60]!r}")

@@ -35,9 +35,9 @@ def read_table(path: str | PathLike[str]) -> polars.DataFrame:
 def _names(text: str) -> list[str]:
     legend = {
         int(number): "_".join(re.findall(r"[^\W_]+", label.lower()))
-        for number, label in re.findall(r"(?m)^#[ \t]*([0-9]{1,5}): (.*)", text)
+        for number, label in re.findall(r"(?m)^#[^\S\n]*([0-9]{1,5}):[^\S\n](.*)", text)
     }
-    if declared := re.search(r"(?m)^#format (.*)", text):
+    if declared := re.search(r"(?m)^#format[^\S\n](.*)", text):
         names = declared[1].split()
     else:
         names = [legend.get(n) or f"column_{n}" for n in range(1, max(legend, default=0) + 1)]

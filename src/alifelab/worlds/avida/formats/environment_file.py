@@ -1,10 +1,12 @@
 """environment.cfg."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from alifelab.core.errors import AlifelabError, hint
 from alifelab.core.settings import Settings
+from alifelab.worlds.avida.cpu.layout import MAX_PARTS, MAX_REACTIONS, MAX_RESOURCES
 from alifelab.worlds.avida.environment.definitions import (
     UNLIMITED,
     UNSET,
@@ -31,6 +33,7 @@ def parse_environment(
     """Lines add to any given resources and reactions, or change them."""
     environment = _Environment(resources, reactions)
     readers = (environment.resource, environment.cell, environment.reaction, environment.set_active)
+    first_lines: dict[tuple[str, str], Line] = {}
     for line in lines:
         with blame(line):
             keyword, *words = line.text.split()
@@ -39,13 +42,17 @@ def parse_environment(
             if not words:
                 raise AlifelabError(f"{keyword} needs a name")
             readers[KEYWORDS.index(keyword.upper())](words)
-        environment.declared = {name: place or line for name, place in environment.declared.items()}
-    for name, place in environment.declared.items():
-        if environment.reactions[name] is None and place:
-            raise AlifelabError(f"{place.place}: the reaction {name} needs a task")
-    return tuple(environment.resources.values()), tuple(
-        filter(None, environment.reactions.values())
+            first_lines.setdefault((keyword.upper(), words[0]), line)
+        with blame(line.place):
+            environment.check_size()
+    for name, reaction in environment.reactions.items():
+        if reaction is None and (first := first_lines.get(("REACTION", name))):
+            raise AlifelabError(f"{first.place}: the reaction {name} needs a task")
+    patched = (
+        _revised(resource, patches=(*resource.patches, *environment.patches[name]))
+        for name, resource in environment.resources.items()
     )
+    return tuple(patched), tuple(filter(None, environment.reactions.values()))
 
 
 def _value(model: type[Settings], name: str, text: str) -> Any:
@@ -69,7 +76,13 @@ class _Environment:
         self.resources = {resource.name: resource for resource in resources}
         # A name alone declares a reaction, so that requisites can mention it.
         self.reactions: dict[str, Reaction | None] = {r.name: r for r in reactions}
-        self.declared: dict[str, Line | None] = {}
+        self.patches: defaultdict[str, list[Patch]] = defaultdict(list)  # There may be one a cell.
+
+    def check_size(self) -> None:
+        if len(self.resources) > MAX_RESOURCES or len(self.reactions) > MAX_REACTIONS:
+            raise AlifelabError(
+                f"there can be {MAX_REACTIONS} reactions and {MAX_RESOURCES} resources at most"
+            )
 
     def resource(self, words: list[str]) -> None:
         supported = {*Resource.model_fields, *_BOX_ALIASES} - {"name", "patches"}
@@ -98,13 +111,13 @@ class _Environment:
             )
             if not old.is_spatial:
                 raise AlifelabError(f"CELL needs {name} to have geometry=grid or torus")
-            self.resources[name] = _revised(old, patches=(*old.patches, patch))
+            self.resources[name] = old
+            self.patches[name].append(patch)
 
     def reaction(self, words: list[str]) -> None:
         """Defining a reaction again adds to it."""
         name, old = words[0], self.reactions.setdefault(words[0], None)
         if len(words) == 1:
-            self.declared.setdefault(name, None)
             return
         if old and old.task != words[1]:
             raise AlifelabError(f"giving the reaction {name} another task is not supported")
@@ -121,6 +134,8 @@ class _Environment:
             else:
                 known = ("process", "requisite")
                 raise AlifelabError(f"{kind} is not supported in a reaction{hint(kind, known)}")
+            if max(len(reaction.processes), len(reaction.requisites)) > MAX_PARTS:
+                raise AlifelabError(f"there can be {MAX_PARTS} processes and requisites at most")
         self.reactions[name] = reaction
 
     def _process(self, text: str) -> Process:

@@ -82,13 +82,13 @@ def action_names(setup: Setup) -> list[str]:
 
 def _split(line: Line) -> tuple[Trigger, str, str, list[str]]:
     first, *words = line.text.split()
-    if first not in _TRIGGERS:
+    if (trigger := _TRIGGERS.get(first.lower())) is None:
         raise AlifelabError(f"the trigger {first} is not supported; u, g, b and i are")
-    if _TRIGGERS[first] == "immediate":
+    if trigger == "immediate":
         words.insert(0, "begin")
     if len(words) < 2:
         raise AlifelabError("an event needs a trigger, a timing and an action, as in `u 100 Exit`")
-    return _TRIGGERS[first], words[0], words[1], words[2:]
+    return trigger, words[0].lower(), words[1], words[2:]
 
 
 def _timing(text: str) -> dict[str, float | None]:
@@ -139,6 +139,7 @@ class _ActionParser:
     def __init__(self, setup: Setup, folder: Folder, lines: list[Line]) -> None:
         self.setup, self.folder = setup, Folder(folder.path, fallback=folder.fallback)
         self.saves = any("savepopulation" in line.text.lower().split() for line in lines)
+        self.organisms: dict[str, str] = {}
         self.actions: dict[str, Callable[[list[str]], Action]] = {
             "Inject": self._inject,
             "InjectAll": self._inject_all,
@@ -195,7 +196,9 @@ class _ActionParser:
 
     def _organism(self, words: list[str]) -> str:
         name = _first(words, "an organism file")
-        return read_organism(self.folder, name, self.setup.instruction_set)
+        if name not in self.organisms:
+            self.organisms[name] = read_organism(self.folder, name, self.setup.instruction_set)
+        return self.organisms[name]
 
     def _inject(self, words: list[str]) -> Inject:
         given = _positional(words[1:], cell=whole, **_INJECT_EXTRAS)
@@ -238,7 +241,7 @@ class _ActionParser:
             self.folder.path / name, self.folder.path / self.setup.config.DATA_DIR
         )
         may_be_saved = self.saves and re.fullmatch(r"[^.].*-[0-9]+\.spop", in_output)
-        if may_be_saved and not self.folder.find(name).exists():
+        if may_be_saved and not self.folder.has(name):
             return LoadPopulation(file=in_output, **given)
         return LoadPopulation(file=in_output, content=read_text(self.folder.find(name)), **given)
 

@@ -1,16 +1,19 @@
 """Instruction sets: INSTSET and INST lines, or a file in the legacy format."""
 
+from itertools import pairwise
+
 from alifelab.core.errors import AlifelabError
 from alifelab.worlds.avida.config import Config
 from alifelab.worlds.avida.formats.config_file import INSTRUCTION_KEYWORDS
 from alifelab.worlds.avida.formats.lines import Folder, Line, blame, options, real, whole
-from alifelab.worlds.avida.setup import Instruction, InstructionSet
+from alifelab.worlds.avida.setup import Instruction, InstructionSet, check_instruction
 
 _LEGACY_COLUMNS = (
     "redundancy", "cost", "initial_cost", "energy_cost", "prob_fail", "addl_time_cost",
     "res_cost", "fem_res_cost", "post_cost",
 )  # fmt: skip
 _OPTIONS = (*_LEGACY_COLUMNS, "female_cost", "choosy_female_cost", "bonus_cost", "inst_code")
+_SET_OPTIONS = ("hw_type", "stack_size", "uops_per_cycle")  # The last two are for other hardware.
 _STAND_IN = Instruction(name="nop-X")  # Keeps a bad line's letter while faults are collected.
 
 
@@ -31,32 +34,42 @@ def parse_instruction_set(
 
 
 def _parse_current(lines: list[Line]) -> InstructionSet:
-    header, instructions = lines[0], []
-    set_name, hw_type = "unnamed", 0
-    with blame(header):
-        keyword, _, rest = header.text.partition(" ")
+    header, *body = _only_set(lines)
+    with blame(header.place):  # Under other hardware, the lines that follow mean nothing to us.
+        keyword, set_name, given = _parts(header, _SET_OPTIONS)
         if keyword != "INSTSET":
             raise AlifelabError("INST needs an INSTSET line before it")
-        set_name, _, rest = rest.partition(":")
-        # The other two options belong to other kinds of hardware.
-        given = options(rest, "INSTSET", ("hw_type", "stack_size", "uops_per_cycle"))
-        if (asked := whole(given.get("hw_type", "0"), "hw_type")) not in (0, 2):
+        if (hw_type := whole(given.get("hw_type", "0"), "hw_type")) not in (0, 2):
             raise AlifelabError(
-                f"hw_type {asked} is not supported; only the heads CPU, 0, and TransSMT, 2, are"
+                f"hw_type {hw_type} is not supported; only the heads CPU, 0, and TransSMT, 2, are"
             )
-        hw_type = asked
-    for line in lines[1:]:
+    instructions = []
+    for line in body:
         instructions.append(Instruction(name="Nop-X") if hw_type else _STAND_IN)
         with blame(line):
-            keyword, _, rest = line.text.partition(" ")
-            if keyword == "INSTSET":
-                raise AlifelabError("a second INSTSET is not supported")
-            name, _, rest = rest.partition(":")
-            instructions[-1] = _instruction(name.strip(), options(rest, "INST", _OPTIONS))
+            instructions[-1] = _instruction(*_parts(line, _OPTIONS)[1:], hw_type)
     with blame(header.place):
         return InstructionSet(
-            name=set_name.strip(), instructions=tuple(instructions), hw_type=2 if hw_type else 0
+            name=set_name, instructions=tuple(instructions), hw_type=2 if hw_type else 0
         )
+
+
+def _only_set(lines: list[Line]) -> list[Line]:
+    """Return the first set's lines. Some files include the same set twice."""
+    starts = [n for n, line in enumerate(lines) if not n or line.text.startswith("INSTSET")]
+    first, *others = (lines[start:end] for start, end in pairwise([*starts, len(lines)]))
+    for other in others:
+        with blame(other[0]):
+            if [line.text for line in other] != [line.text for line in first]:
+                raise AlifelabError("a second INSTSET is not supported")
+    return first
+
+
+def _parts(line: Line, supported: tuple[str, ...]) -> tuple[str, str, dict[str, str]]:
+    """Split `KEYWORD name:option=value`."""
+    keyword, _, rest = line.text.partition(" ")
+    name, _, rest = rest.partition(":")
+    return keyword, name.strip(), options(rest, keyword, supported)
 
 
 def _parse_legacy(file_name: str, folder: Folder) -> InstructionSet:
@@ -75,7 +88,8 @@ def _parse_legacy(file_name: str, folder: Folder) -> InstructionSet:
         return InstructionSet(name=file_name.replace(" ", "_"), instructions=tuple(instructions))
 
 
-def _instruction(name: str, given: dict[str, str]) -> Instruction:
+def _instruction(name: str, given: dict[str, str], hw_type: int = 0) -> Instruction:
+    check_instruction(name, hw_type)
     given.pop("inst_code", None)  # Only promoters read it.
     instruction = Instruction(
         name=name,

@@ -12,16 +12,20 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from alifelab.core.errors import AlifelabError, hint
-from alifelab.core.files import read_text
+from alifelab.core.files import MAX_TYPED, MEGABYTE, NOT_UTF8, exists, read_text
 from alifelab.core.settings import first_fault
 
 MAX_INCLUDE_DEPTH = 16
 MAX_INCLUDES = 1000
+MAX_LINES = 1_000_000  # With all that is included.
+MAX_DEFINITIONS = 1000
 MAX_DEFINITION = 4096  # characters
+MAX_FAULTS = 500  # That are collected.
 
 _WHOLE = re.compile(r"[-+]?[0-9]{1,18}(\.0*)?")
 _REAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _VALUE_DIRECTIVES = ("#inst_set", "#hw_type")
+_INCLUDES = ("#include", "#import")
 
 
 class Line(NamedTuple):
@@ -71,7 +75,7 @@ class blame:  # A class, since it wraps every line of a large file and a generat
         )
         if isinstance(self.place, str):
             raise AlifelabError(f"{self.place}: {cause}") from None
-        if self.faults is None:
+        if self.faults is None or len(self.faults) >= MAX_FAULTS:
             raise AlifelabError(f"{self.place.place}: {cause}") from None
         self.faults.append(f"{self.place.place}: {cause}")
         return True
@@ -92,9 +96,11 @@ class Folder:
     fallback: Path | None = None  # For files that `path` lacks.
 
     def find(self, name: str) -> Path:
-        if self.fallback and not (self.path / name).exists() and (self.fallback / name).exists():
-            return self.fallback / name
-        return self.path / name
+        places = [folder / name for folder in (self.path, self.fallback) if folder]
+        return next(filter(exists, places), places[0])
+
+    def has(self, name: str) -> bool:
+        return exists(self.find(name))
 
     def read(self, name: str) -> Document:
         reader = _Reader(self)
@@ -117,38 +123,77 @@ class _Reader:
         self.folder = folder
         self.definitions = dict(folder.definitions)
         self.document = Document()
-        self.includes = 0
+        self.includes = self.lines = self.size = 0
 
     def read(self, name: str, depth: int) -> None:
-        for number, text in enumerate(read_text(self.folder.find(name)).split("\n"), 1):
-            for variable, value in self.definitions.items():
+        whole_text = read_text(self.folder.find(name), MAX_TYPED)
+        self.lines += whole_text.count("\n")
+        if self.lines > MAX_LINES:
+            raise AlifelabError(f"{name} goes past the limit of {MAX_LINES:,} lines")
+        self._grow(name, len(whole_text))
+        for number, text in enumerate(whole_text.split("\n"), 1):
+            line = Line(self._filled_in(text, name) if "$" in text else text, name, number)
+            kept, mark, _ = line.text.partition("#")
+            if mark and not kept.strip():
+                with blame(line):
+                    self._obey(line, depth)
+            if NOT_UTF8 in kept:
+                raise AlifelabError(f"{line.place}: this line is not UTF-8; save the file as UTF-8")
+            if kept or not mark:  # A comment that begins its line does not end a continued one.
+                self.document.lines.append(Line(" ".join(kept.split()), name, number))
+
+    def _grow(self, name: str, characters: int) -> None:
+        self.size += characters
+        if self.size > MAX_TYPED:
+            limit = f"{MAX_TYPED // MEGABYTE} MB"
+            raise AlifelabError(f"{name} goes past {limit}, with includes and definitions")
+
+    def _filled_in(self, text: str, name: str) -> str:
+        for variable, value in self.definitions.items():
+            if uses := text.count(f"${variable}"):
+                self._grow(name, uses * len(value))
                 text = text.replace(f"${variable}", value)
-            if text.startswith("#"):
-                with blame(Line(text, name, number)):
-                    self._obey(Line(text, name, number), depth)
-            else:
-                text = " ".join(text.partition("#")[0].split())
-                self.document.lines.append(Line(text, name, number))
+        return text
 
     def _obey(self, line: Line, depth: int) -> None:
         directive, *words = line.text.split()
-        if directive in _VALUE_DIRECTIVES:
+        if not (line.text.startswith("#") and directive.islower()):
+            self._check_is_comment(directive, words)
+        elif directive in _VALUE_DIRECTIVES:
             value = " ".join(words).partition("#")[0].strip()
             self.document.directives[directive[1:]] = line._replace(text=value)
-        elif directive in ("#define", "#include", "#import") and not words:
+        elif directive in ("#define", *_INCLUDES) and not words:
             raise AlifelabError(f"{directive} needs a name")
         elif directive == "#define":
-            self.definitions.pop(words[0], None)
-            if words[1:]:
-                if len(words[1]) > MAX_DEFINITION:
-                    raise AlifelabError(f"a definition has at most {MAX_DEFINITION} characters")
-                self.definitions[words[0]] = words[1]
-        elif directive in ("#include", "#import"):
+            self._define(*words[:2])
+        elif directive in _INCLUDES:
             self.includes += 1
             if depth == MAX_INCLUDE_DEPTH or self.includes > MAX_INCLUDES:
-                raise AlifelabError("too many includes; does a file include itself?")
-            variable, _, name = words[0].rpartition("=")
-            self.read(self.definitions.get(variable, name.strip('<>"')), depth + 1)
+                raise AlifelabError(
+                    f"includes go {MAX_INCLUDE_DEPTH} deep, and to {MAX_INCLUDES:,} in all; "
+                    "does a file include itself?"
+                )
+            self.read(self._included(words[0]), depth + 1)
+
+    def _check_is_comment(self, directive: str, words: list[str]) -> None:
+        may_include = directive.lower() in _INCLUDES and words
+        if may_include and self.folder.has(self._included(words[0])):
+            raise AlifelabError(
+                f"{directive.lower()} must begin its line, in lower case; for a comment, use ##"
+            )
+
+    def _define(self, name: str, value: str = "") -> None:
+        self.definitions.pop(name, None)
+        if len(value) > MAX_DEFINITION or len(self.definitions) >= MAX_DEFINITIONS:
+            raise AlifelabError(
+                f"there can be {MAX_DEFINITIONS:,} definitions, of {MAX_DEFINITION:,} characters"
+            )
+        if value:
+            self.definitions[name] = value
+
+    def _included(self, word: str) -> str:
+        variable, _, name = word.rpartition("=")
+        return self.definitions.get(variable, name.strip('<>"'))
 
 
 def _join_continued(lines: list[Line]) -> Iterator[Line]:

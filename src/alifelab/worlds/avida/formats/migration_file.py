@@ -1,5 +1,6 @@
 """A migration matrix: a line for each deme, with the weight of each destination."""
 
+from alifelab.core.errors import AlifelabError
 from alifelab.worlds.avida.formats.lines import Folder, blame, real
 from alifelab.worlds.avida.setup import Matrix, check_matrix, check_weights
 
@@ -9,6 +10,8 @@ def read_matrix(folder: Folder, name: str, demes: int) -> Matrix:
     for line in folder.read(name).lines:
         with blame(line):
             words = line.text.removesuffix(",").split(",")
+            if len(words) == 1 < demes:
+                raise AlifelabError("weights need commas between them")
             rows.append(tuple(real(word.strip(), "a weight") for word in words))
             check_weights(rows[-1], demes)
     with blame(name):

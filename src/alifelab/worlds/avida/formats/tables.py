@@ -30,14 +30,16 @@ def row(values: Iterable[Value]) -> str:
 
 def genotype_rows(text: str, name: str) -> Iterator[tuple[Line, dict[str, str]]]:
     """Yield each row of a file with a #format line, by column name. Rows may end early."""
-    declared = re.search(r"(?m)^#format\s([^#\n]*)", text)
+    declared = re.search(r"(?im)^[^\S\n]*#format\s([^#\n]*)", text)
     if not declared:
         raise AlifelabError(f"{name} has no #format line to name its columns")
-    columns = declared[1].split()
+    columns = declared[1].lower().split()
     for number, whole_line in enumerate(text.split("\n"), 1):
         line, fields = Line("", name, number), whole_line.partition("#")[0].split()
         if whole_line.startswith(("#include", "#import")):
             raise AlifelabError(f"{line.place}: includes are not supported in a file of genotypes")
+        if fields and fields[-1].endswith("\\"):
+            raise AlifelabError(f"{line.place}: a row of a file of genotypes cannot be continued")
         if len(fields) > len(columns):
             raise AlifelabError(f"{line.place}: {len(fields)} fields, for {len(columns)} columns")
         if fields:
