@@ -32,7 +32,7 @@ def serve(
 ) -> None:  # fmt: skip
     """Run until Ctrl-C. Port 0 is any free one."""
     listener = _listen(port)
-    bench = Bench(Freezer(folder or platformdirs.user_data_path("alifelab") / "freezer"))
+    bench = Bench(Freezer(folder) if folder else _usual_freezer())
     if source is not None:
         world, title = open_world(source), source if source in presets() else Path(source).name
         bench.submit(lambda: bench.place(world, title)).result()
@@ -48,6 +48,13 @@ def serve(
         timeout_graceful_shutdown=1,
     )
     uvicorn.Server(config).run([listener])
+
+
+def _usual_freezer() -> Freezer:
+    try:
+        return Freezer(platformdirs.user_data_path("alifelab") / "freezer")
+    except (OSError, RuntimeError):  # There is no home to write in.
+        return Freezer(Path("alifelab-freezer"))
 
 
 def _listen(port: int | None) -> socket.socket:
