@@ -57,6 +57,25 @@ def test_every_earlier_step_comes_back_with_its_edits(preset, monkeypatch):
         assert settle(dish) == past[step]
 
 
+def test_stepping_back_again_replays_little_and_outlives_no_edit(monkeypatch):
+    monkeypatch.setattr(timeline, "LEAST_SPACING", 1e9)
+    monkeypatch.setattr(dish_module, "next_burst", lambda *_: 1)
+    dish, plain = Dish(alifelab.load("ca/life", seed=1), ""), alifelab.load("ca/life", seed=1)
+    run_to(dish, 10)
+    dish.edit(EDITS["ca/faders"])
+    EDITS["ca/faders"](plain.step(10))
+    run_to(dish, 100)
+    run_to(dish, 99)
+    dish.seek(98)
+    assert dish.world.steps > 80 and settle(dish) == state(plain.fork().step(88))
+    run_to(dish, 12)
+    dish.edit(lambda world: world.clear())
+    run_to(dish, 100)
+    dish.seek(98)
+    settle(dish)
+    assert dish.world.row()["population"] == 0
+
+
 def test_running_on_from_the_past_drops_later_edits():
     dish = Dish(alifelab.load("ca/life", seed=1), "")
     for _ in range(5):

@@ -25,6 +25,7 @@ SLICE_SECONDS = 0.01  # Of work between chances to answer a control.
 MAX_ROWS = 10_000  # Of history, so that a world can run for ever.
 CHART_POINTS = 300
 _GLIMPSE_SECONDS = 0.2
+_LEAST_STEPS_BACK = 16  # That need no long replay, after one that did.
 _MOST_LAG = 0.25  # Seconds. A world that falls further behind its speed does not catch up.
 
 
@@ -103,12 +104,17 @@ class Dish:
         past = self._goal < tip.steps
         self._replay = self.timeline.replay(self._goal, self._replay) if past else None
         self.world = self._replay.world if self._replay else tip
+        # Whoever goes back a step is likely to go back some more.
+        self._foothold = self._goal - max(self._burst, _LEAST_STEPS_BACK)
         self.pause()
 
     def work(self) -> float:
         """Run for a moment if anything is due, and return the seconds until more will be."""
         if self._replay and self.world.steps < self._goal and not self.world.ended:
-            self._timed(self._replay.step, self._goal - self.world.steps)
+            stop = self._foothold if self.world.steps < self._foothold else self._goal
+            self._timed(self._replay.step, stop - self.world.steps)
+            if self.world.steps == self._foothold:
+                self.timeline.keep_foothold(self._replay)
             self._set_off()
             return 0
         if not self.running:

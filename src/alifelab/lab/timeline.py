@@ -53,6 +53,7 @@ class Timeline:
     def __init__(self, world: World[Any]) -> None:
         self.tip = world  # The world at the furthest step.
         self._kept: list[_Kept] = []
+        self._foothold: _Kept | None = None
         self._edits: list[tuple[int, Edit]] = []
         self._standing: list[tuple[int, Edit]] = []
         self._work = self._spacing = 0.0
@@ -94,14 +95,24 @@ class Timeline:
     def replay(self, step: int, under_way: Replay | None = None) -> Replay:
         """Return a replay that is at `step`, or as little before it as can be."""
         kept = self._kept[self._latest_by(step)]
+        if self._foothold and kept.snapshot.steps < self._foothold.snapshot.steps <= step:
+            kept = self._foothold
         if under_way and kept.snapshot.steps <= under_way.world.steps <= step:
             return under_way
         standing = [(0, kept.standing)] if kept.standing else []
         return Replay(self.tip.as_of(kept.snapshot), standing + self._edits[kept.edits :])
 
+    def keep_foothold(self, replay: Replay) -> None:
+        """Keep one more snapshot, from the past, so that the steps just after it come quickly."""
+        steps = replay.world.steps
+        made = bisect.bisect_right(self._edits, steps, key=lambda edit: edit[0])
+        standing = next((edit for step, edit in reversed(self._standing) if step <= steps), None)
+        self._foothold = _Kept(replay.world.snapshot(), made, standing, 0)
+
     def branch(self, world: World[Any]) -> None:
         """Go on from a replayed world, and forget what had come after it."""
         del self._kept[self._latest_by(world.steps) + 1 :]
+        self._foothold = None
         self._edits, self._standing = (
             [(step, edit) for step, edit in edits if step <= world.steps]
             for edits in (self._edits, self._standing)
