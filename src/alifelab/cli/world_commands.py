@@ -13,14 +13,14 @@ from alifelab.core.run import CHECKPOINT, STATS, Plan, Run, exclusive, holds_a_r
 from alifelab.core.settings import validated
 from alifelab.core.settings_file import settings_text
 from alifelab.core.world import World, choose_seed
-from alifelab.worlds.catalogue import presets
+from alifelab.worlds.catalogue import presets, short_name
 from alifelab.worlds.sources import find_recipe, open_checkpoint
 
 
 def init(source: str, path: Path | None, changes: Mapping[str, str]) -> None:
     recipe = find_recipe(source, changes)
     title = f"{source}: {presets()[source].description}" if source in presets() else source
-    path = path or Path(f"{_short_name(source)}.toml")
+    path = path or Path(f"{short_name(source)}.toml")
     if path.exists():
         raise AlifelabError(f"{path} already exists; name another file with --out")
     text = settings_text(recipe.world_type.kind, recipe.settings, recipe.seed, title)
@@ -72,7 +72,7 @@ def plot(folder: Path, columns: list[str], out: Path | None) -> None:
 
 
 def _new_folder(source: str) -> Path:
-    numbered = (Path("runs", f"{_short_name(source)}-{number}") for number in itertools.count(1))
+    numbered = (Path("runs", f"{short_name(source)}-{number}") for number in itertools.count(1))
     return next(choice for choice in numbered if not choice.exists())
 
 
@@ -109,10 +109,6 @@ def complete(run: Run, *, verbosity: int) -> None:
         log.info(f"Stopped at step {world.steps}: {world.ended}.")
     if verbosity:
         print(f"Results are in {folder}")
-
-
-def _short_name(source: str) -> str:
-    return source.replace("/", "-") if source in presets() else Path(source).resolve().stem
 
 
 def _status(world: World[Any]) -> str:

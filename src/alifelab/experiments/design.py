@@ -18,7 +18,7 @@ from alifelab.core.settings_file import check_format, placing_faults, read_toml
 from alifelab.experiments.measures import check_measures
 from alifelab.experiments.shipped import SHIPPED, STUDY_FILE
 from alifelab.experiments.study import FORMAT, MAX_REPLICATES, MAX_TREATMENTS, Outcome, Treatment
-from alifelab.worlds.catalogue import presets
+from alifelab.worlds.catalogue import presets, short_name
 from alifelab.worlds.sources import ONLY_IN_STUDIES, find_recipe
 
 
@@ -54,10 +54,9 @@ def read_source(source: str | PathLike[str], given: Mapping[str, Any]) -> Source
         path /= STUDY_FILE
     elif not path.exists() and name not in presets() and (match := near_match(name, SHIPPED)):
         raise AlifelabError(f"there is no study or file called {name} (did you mean {match}?)")
-    path_name = (path.resolve().parent if path.name == STUDY_FILE else path.resolve()).stem
-    short_name = name.replace("/", "-") if name in presets() else path_name
+    stem = short_name(str(path.parent) if path.name == STUDY_FILE else name)
     in_file = _read_file(path)
-    values: dict[str, Any] = {"title": short_name} | (in_file or {"world": name})
+    values: dict[str, Any] = {"title": stem} | (in_file or {"world": name})
     for key, value in given.items():
         if key in ("settings", "vary") and isinstance(value, Mapping):
             value = values.get(key, {}) | _flat(value)
@@ -68,7 +67,7 @@ def read_source(source: str | PathLike[str], given: Mapping[str, Any]) -> Source
     for key in _flat(given.get("settings", {})):
         if any(_sets(each, key) for each in (design.vary, *map(_flat, design.treatments.values()))):
             raise AlifelabError(f"{key} differs between treatments, so it cannot be set for all")
-    return Source(design, path.parent if in_file else Path(), short_name)
+    return Source(design, path.parent if in_file else Path(), stem)
 
 
 def _read_file(path: Path) -> dict[str, Any]:

@@ -10,8 +10,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from alifelab import __version__
 from alifelab.core.checkpoint import read_checkpoint
 from alifelab.core.errors import AlifelabError
@@ -19,7 +17,7 @@ from alifelab.core.files import read_text, replacing
 from alifelab.core.output import OutputFolder, check_inside
 from alifelab.core.run import CHECKPOINT, SETTINGS, STATS, Plan, holds_a_run
 from alifelab.core.settings import differences, validated
-from alifelab.core.settings_file import settings_text
+from alifelab.core.settings_file import check_format, settings_text
 from alifelab.experiments.legs import Lap
 from alifelab.experiments.study import FORMAT, Replicate, Study, Treatment, treatment_folder
 from alifelab.worlds.sources import world_type
@@ -35,10 +33,9 @@ def stored_study(folder: Path) -> Study | None:
         return None
     try:
         fields = json.loads(read_text(path))
-        if fields["format"] > FORMAT:
-            raise AlifelabError(f"{path} is from a newer alifelab; upgrade to open it")
+        check_format(path, fields["format"], FORMAT)
         return Study.model_validate(fields)
-    except (ValueError, KeyError, TypeError, RecursionError, ValidationError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         raise AlifelabError(f"{path} is damaged, or is not an alifelab study") from None
 
 

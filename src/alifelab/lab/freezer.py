@@ -1,5 +1,6 @@
 """The freezer: a folder of ordinary files, which the command reads and writes too."""
 
+import functools
 import itertools
 import re
 import shutil
@@ -68,9 +69,15 @@ def _kind_of(path: Path) -> Kind | None:
     if path.is_dir():
         return "world" if (path / CHECKPOINT).is_file() else None
     if (kind := KINDS.get(path.suffix.lower())) == "settings":
-        with suppress(AlifelabError):  # Opening it will say what is wrong.
-            return "bopper" if read_settings_file(path).world == ONE_BOPPER else kind
+        with suppress(AlifelabError, OSError):  # Opening it will say what is wrong.
+            return "bopper" if _holds_a_bopper(path, path.stat().st_mtime_ns) else kind
     return kind
+
+
+@functools.lru_cache(maxsize=10_000)
+def _holds_a_bopper(path: Path, modified: int) -> bool:
+    """Remembered, since the pages wait while a freezer is listed."""
+    return read_settings_file(path).world == ONE_BOPPER
 
 
 def _items_in(folder: Path) -> list[Item]:

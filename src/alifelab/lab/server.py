@@ -27,9 +27,7 @@ from alifelab.worlds.catalogue import presets
 USUAL_PORT = 8642
 
 
-def serve(
-    source: str | None, port: int | None, folder: Path | None, *, open_browser: bool
-) -> None:  # fmt: skip
+def serve(source: str | None, port: int | None, folder: Path | None, *, open_browser: bool) -> None:
     """Run until Ctrl-C. Port 0 is any free one."""
     listener = _listen(port)
     bench = Bench(Freezer(folder) if folder else _usual_freezer())
@@ -58,8 +56,6 @@ def _usual_freezer() -> Freezer:
 
 
 def _listen(port: int | None) -> socket.socket:
-    if port is not None and not 0 <= port < 2**16:
-        raise AlifelabError(f"a port is 0 to 65535, not {port}")
     try:
         return socket.create_server(("127.0.0.1", USUAL_PORT if port is None else port))
     except OSError as error:

@@ -40,6 +40,11 @@ def presets() -> dict[str, Preset]:
     }
 
 
+def short_name(source: str) -> str:
+    """Name a preset or a path in a way that suits a new file."""
+    return source.replace("/", "-") if source in presets() else Path(source).resolve().stem
+
+
 def offered(section: str) -> dict[str, str]:
     """Return the entries under `worlds` or `readers`, with their full import paths."""
     return {
