@@ -58,12 +58,16 @@ def distinct_colours(labels: Array) -> Array:
     return ((0.25 + 0.75 * pure) * lightness * 255).astype(np.uint8)
 
 
+def enlargement(sides: Sequence[int]) -> int:
+    """A whole factor, so that cells stay crisp."""
+    return max(DISPLAY_SIDE // max(sides), 1)
+
+
 def to_image(picture: Array) -> "Image":
-    """Enlarge by a whole factor, so that cells stay crisp."""
     from PIL import Image
 
-    factor = max(DISPLAY_SIDE // max(picture.shape[:2]), 1)
     image = Image.fromarray(picture)
+    factor = enlargement(image.size)
     return image.resize((image.width * factor, image.height * factor), Image.Resampling.NEAREST)
 
 

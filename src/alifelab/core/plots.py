@@ -31,16 +31,18 @@ def plot_curves(table: polars.DataFrame, title: str) -> Figure:
     names = [name for name in table.columns if name != "step"] or ["step"]
     across = math.ceil(math.sqrt(len(names)))
     down = math.ceil(len(names) / across)
-    figure = Figure(
-        figsize=(max(3.2 * across, 6.4), max(2.1 * down + 0.6, 4)), layout="constrained"
-    )
-    figure.suptitle(title, parse_math=False)
-    figure.supxlabel("step", fontsize="medium")
+    width, height = max(3.2 * across, 6.4), max(2.1 * down + 0.6, 4)
+    figure = Figure(figsize=(width, height))
+    # Margins are fixed, in inches, since fitting them would take longer than the drawing.
+    figure.subplots_adjust(0.7 / width, 0.6 / height, 1 - 0.25 / width, 1 - 0.7 / height, 0.3, 0.45)
+    figure.suptitle(title, y=1 - 0.1 / height, parse_math=False)
+    figure.supxlabel("step", y=0.08 / height, fontsize="medium")
     for index, name in enumerate(names, 1):
         axes, values = figure.add_subplot(down, across, index), table[name].to_numpy()
         axes.plot(table["step"], values, linewidth=1.2, marker="." if len(values) < 30 else "")
         dress(axes, values, counts=bool((values[np.isfinite(values)] % 1 == 0).all()))
-        axes.set_title(name.replace("_", " "), fontsize="medium", loc="left", parse_math=False)
+        label = name.replace("_", " ")
+        axes.set_title(label, fontsize="medium", y=1.0, parse_math=False)
     return figure
 
 

@@ -16,7 +16,7 @@ from pydantic import Field
 
 from alifelab.core.errors import AlifelabError
 from alifelab.core.files import replacing
-from alifelab.core.film import frame_interval, write_film
+from alifelab.core.film import frame_interval, frame_png, write_film
 from alifelab.core.kernels import Array
 from alifelab.core.output import Mark, OutputFolder
 from alifelab.core.pacing import StopRequest, bursts
@@ -206,7 +206,10 @@ class Run:
         path = self.output.path / FRAMES / name
         path.parent.mkdir(exist_ok=True)
         with replacing(path) as file:
-            file.write(to_png(self.world.picture(self.plan.colouring)))
+            file.write(self._frame())
+
+    def _frame(self) -> bytes:
+        return frame_png(self.world.drawing(self.plan.colouring), self.plan.film or "")
 
     def _finish(self) -> None:
         world = self.world
@@ -219,5 +222,5 @@ class Run:
     def _make_film(self, kind: str) -> None:
         steps = range(0, self.world.steps, self._frame_interval())
         frames = [self.output.path / FRAMES / f"{step}.png" for step in steps]
-        frames = [*filter(Path.exists, frames), self.output.path / "final.png"]
-        write_film(frames, self.output.claim(f"film.{kind}"), kind)
+        last = io.BytesIO(self._frame())
+        write_film([*filter(Path.exists, frames), last], self.output.claim(f"film.{kind}"), kind)

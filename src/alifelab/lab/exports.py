@@ -10,7 +10,7 @@ from pathlib import Path
 
 from nicegui import ui
 
-from alifelab.core.film import FRAMES_PER_SECOND, write_film
+from alifelab.core.film import FRAMES_PER_SECOND, frame_png, write_film
 from alifelab.core.pictures import to_png
 from alifelab.core.run import USUAL_FRAMES
 from alifelab.lab.page import Page, attempt
@@ -55,7 +55,7 @@ def make_film(
                 return False
             replay.step(min(step - replay.world.steps, steps.step))
         frames.append(path.with_name(f"{number}.png"))
-        frames[-1].write_bytes(to_png(replay.world.picture(colouring)))
+        frames[-1].write_bytes(frame_png(replay.world.drawing(colouring), path.suffix[1:]))
     write_film(frames, path, path.suffix[1:])
     return True
 
