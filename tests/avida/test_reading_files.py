@@ -5,6 +5,7 @@ import re
 import pytest
 from avida_folders import ANCESTOR, INCLUDE, make_folder, read_folder
 
+import alifelab
 from alifelab.core.errors import AlifelabError
 from alifelab.worlds.avida.config import Config
 from alifelab.worlds.avida.cpu.layout import INSTRUCTIONS
@@ -124,3 +125,9 @@ def test_bad_input_is_refused_with_its_place_and_cause(tmp_path, name, text, mes
     with pytest.raises(AlifelabError, match=re.escape(message)) as caught:
         read_folder(tmp_path)
     assert name in str(caught.value)
+
+
+def test_a_population_without_cells_is_placed_as_in_avida_highest_id_first(tmp_path):
+    make_folder(tmp_path, "i LoadPopulation old.pop")
+    (tmp_path / "old.pop").write_text("#format id num_cpus sequence\n5 2 aa\n9 1 bb\n7 1 cc\n")
+    assert alifelab.load(tmp_path).population()["sequence"].to_list() == ["bb", "cc", "aa", "aa"]

@@ -1,7 +1,8 @@
 """.spop files: a population and its ancestors, one genotype a row."""
 
 import functools
-from collections.abc import Iterator, Mapping
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from alifelab.core.errors import AlifelabError
@@ -12,7 +13,7 @@ from alifelab.worlds.avida.formats.instruction_file import check_hardware
 from alifelab.worlds.avida.formats.lines import blame, real, whole
 from alifelab.worlds.avida.formats.organism_file import check_set_name
 from alifelab.worlds.avida.formats.spelling import Texts, lines
-from alifelab.worlds.avida.formats.tables import format_line, genotype_rows, header
+from alifelab.worlds.avida.formats.tables import format_line, format_of, genotype_rows, header
 from alifelab.worlds.avida.setup import InstructionSet
 from alifelab.worlds.avida.transsmt.labels import label_number
 
@@ -75,7 +76,16 @@ def read_population(
             if genotypes.setdefault(genotype.id, genotype) is not genotype:
                 raise AlifelabError(f"the id {genotype.id} appears twice")
         placed += len(genotype.cells)
+    if "cells" not in format_of(text, name):
+        return tuple(_filling_the_world(genotypes.values()))
     return tuple(genotypes.values())
+
+
+def _filling_the_world(genotypes: Iterable[SavedGenotype]) -> Iterator[SavedGenotype]:
+    """As in Avida, a file without cells fills them from the first on, highest id first."""
+    cells = itertools.count()
+    for genotype in sorted(genotypes, reverse=True):
+        yield genotype._replace(cells=tuple(itertools.islice(cells, len(genotype.cells))))
 
 
 def read_sequence(fields: Mapping[str, str], instruction_set: InstructionSet) -> str:
@@ -125,7 +135,6 @@ def _genotype(
         update_born=number("update_born", "0"),
         update_extinct=number("update_deactivated"),
         depth=number("depth", "0"),
-        # A file without cells fills the world from the start.
         cells=numbers("cells") or tuple(range(placed, placed + count)),
         gestation_offsets=numbers("gest_offset"),
         lineage_labels=labels,

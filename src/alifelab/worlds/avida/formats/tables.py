@@ -28,12 +28,16 @@ def row(values: Iterable[Value]) -> str:
     return "".join([f"{v:g} " if isinstance(v, float) else f"{v} " for v in values]) + "\n"
 
 
-def genotype_rows(text: str, name: str) -> Iterator[tuple[Line, dict[str, str]]]:
-    """Yield each row of a file with a #format line, by column name. Rows may end early."""
+def format_of(text: str, name: str) -> list[str]:
     declared = re.search(r"(?im)^[^\S\n]*#format\s([^#\n]*)", text)
     if not declared:
         raise AlifelabError(f"{name} has no #format line to name its columns")
-    columns = declared[1].lower().split()
+    return declared[1].lower().split()
+
+
+def genotype_rows(text: str, name: str) -> Iterator[tuple[Line, dict[str, str]]]:
+    """Yield each row of a file with a #format line, by column name. Rows may end early."""
+    columns = format_of(text, name)
     for number, whole_line in enumerate(text.split("\n"), 1):
         line, fields = Line("", name, number), whole_line.partition("#")[0].split()
         if whole_line.startswith(("#include", "#import")):
