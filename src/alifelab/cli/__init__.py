@@ -20,6 +20,7 @@ def main() -> None:
     # Collecting the libraries' objects, above all at exit, would take a fifth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     log.addHandler(_Notices())
     log.setLevel(logging.INFO)
     try:

@@ -10,7 +10,8 @@ from alifelab.core.errors import AlifelabError, hint
 
 MEGABYTE = 10**6
 MAX_TYPED = 100 * MEGABYTE  # A file of settings, events or commands.
-MAX_DATA = 2000 * MEGABYTE  # A file that a run wrote.
+MAX_POPULATION = 500 * MEGABYTE
+MAX_TEXT = 2000 * MEGABYTE  # Any other, which may hold several of those.
 NOT_UTF8 = "\N{REPLACEMENT CHARACTER}"
 
 
@@ -19,7 +20,7 @@ def exists(path: Path) -> bool:
     return os.path.exists(path)  # noqa: PTH110
 
 
-def read_text(path: Path, most: int = MAX_DATA) -> str:
+def read_text(path: Path, most: int = MAX_TEXT) -> str:
     """Bytes that are not UTF-8 become NOT_UTF8: they are harmless in comments."""
     try:
         if path.stat().st_size > most:

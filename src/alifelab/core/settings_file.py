@@ -1,6 +1,7 @@
 """A world's settings as a TOML file, with each setting's description as a comment."""
 
 import bisect
+import re
 import textwrap
 import tomllib
 from collections.abc import Iterator
@@ -16,6 +17,8 @@ from alifelab.core.files import read_text
 from alifelab.core.settings import Settings
 
 FORMAT = 1
+_LONG_TEXT = 100_000  # characters
+_CONTROL = re.compile(r"[\0-\b\v-\x1f\x7f]")
 
 
 class SettingsFile(NamedTuple):
@@ -48,7 +51,7 @@ def _table(settings: Settings, prefix: str, *, commented: bool) -> Iterator[str]
         if commented:
             yield "\n" + _comment(fields[name].description)
         plain = settings.model_dump(mode="json", include={name})
-        yield tomli_w.dumps(plain, multiline_strings=True)
+        yield _literal(name, value) or tomli_w.dumps(plain, multiline_strings=True)
     for name, members in tables.items():
         path = prefix + name
         heading = f"[[{path}]]" if isinstance(getattr(settings, name), tuple) else f"[{path}]"
@@ -56,6 +59,13 @@ def _table(settings: Settings, prefix: str, *, commented: bool) -> Iterator[str]
             explain = commented and index == 0
             yield f"\n{_comment(fields[name].description if explain else None)}{heading}\n"
             yield from _table(member, f"{path}.", commented=explain)
+
+
+def _literal(name: str, value: object) -> str | None:
+    """A pattern or a population is written and read many times faster without escapes."""
+    if not isinstance(value, str) or len(value) < _LONG_TEXT:
+        return None
+    return None if "'''" in value or _CONTROL.search(value) else f"{name} = '''\n{value}'''\n"
 
 
 def read_toml(path: Path) -> dict[str, Any]:

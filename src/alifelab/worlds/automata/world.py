@@ -21,7 +21,7 @@ from alifelab.core.world import Row, World
 from alifelab.worlds.automata import drawing
 from alifelab.worlds.automata.byte_step import EDGES, LAMBDA_SHAPE, byte_rule, lambda_table
 from alifelab.worlds.automata.grid import Grid
-from alifelab.worlds.automata.patterns import Pattern, parse_pattern, rle_text
+from alifelab.worlds.automata.patterns import MAX_PATTERN, Pattern, parse_pattern, rle_text
 from alifelab.worlds.automata.rules import Rule, parse_rule, split_suffix
 from alifelab.worlds.automata.runs import FARTHEST, RUN, extent, moved
 from alifelab.worlds.automata.settings import MAX_FILLED_CELLS, AutomatonSettings
@@ -207,7 +207,7 @@ def _first_runs(pattern: Pattern, settings: AutomatonSettings) -> Array:
 
 def read_pattern_file(path: Path, changes: Mapping[str, Any]) -> Recipe:
     """A rule among the changes replaces the file's, which may then be one that we lack."""
-    pattern = parse_pattern(read_text(path), str(path))
+    pattern = parse_pattern(read_text(path, MAX_PATTERN), str(path))
     values: dict[str, Any] = {"edges": "open", "first_generation": pattern.generation}
     rule, _, suffix = (pattern.rule or "life").partition(":")
     try:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from alifelab.core.errors import AlifelabError, log
-from alifelab.core.files import read_text
+from alifelab.core.files import MAX_POPULATION, read_text
 from alifelab.worlds.avida.avida_names import refusal
 from alifelab.worlds.avida.config import RATES
 from alifelab.worlds.avida.events import (
@@ -243,7 +243,8 @@ class _ActionParser:
         may_be_saved = self.saves and re.fullmatch(r"[^.].*-[0-9]+\.spop", in_output)
         if may_be_saved and not self.folder.has(name):
             return LoadPopulation(file=in_output, **given)
-        return LoadPopulation(file=in_output, content=read_text(self.folder.find(name)), **given)
+        content = read_text(self.folder.find(name), MAX_POPULATION)
+        return LoadPopulation(file=in_output, content=content, **given)
 
     def _save(self, words: list[str]) -> SavePopulation:
         supported = ("filename", "save_historic", *_SAVE_SWITCHES)
