@@ -54,17 +54,25 @@ def run(case, seed, avida=None):
             subprocess.run([avida], check=True, capture_output=True, timeout=60)
         else:
             avida_command.run(None, {}, {})
-        written = (path for path in sorted(Path("data").glob("*")) if path.name not in OWN_FILES)
-        return {path.name: _STAMP.sub("# stamp", path.read_text()) for path in written}
+        return data_files(Path("data"))
 
 
-def _rows(text):
+def data_files(folder):
+    written = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return {
+        str(path.relative_to(folder)): _STAMP.sub("# stamp", path.read_text())
+        for path in written
+        if path.name not in OWN_FILES and not path.name.startswith(".")
+    }
+
+
+def rows_of(text):
     return [line.split() for line in text.splitlines() if line.strip() and line[0] != "#"]
 
 
 def _in_order(name, text):
     """Avida lists a saved population in the order of its own containers."""
-    rows = _rows(text)
+    rows = rows_of(text)
     return sorted(rows, key=lambda row: int(row[0])) if name.endswith(".spop") else rows
 
 
@@ -98,7 +106,7 @@ def exact_faults(case, ours, theirs):
 def _figures(files):
     """Yield every number in the .dat files, and the mean of every number in a .spop."""
     for name, text in files.items():
-        rows = _rows(text)
+        rows = rows_of(text)
         if name.endswith(".dat"):
             for row in rows:
                 for column, value in enumerate(row[1:], 2):
@@ -115,9 +123,13 @@ def _figures(files):
 
 def sample(case, first_seed, avida=None, seeds=SEEDS):
     """Return each figure's values over the seeds."""
+    return series_of(run(case, seed, avida) for seed in range(first_seed, first_seed + seeds))
+
+
+def series_of(runs):
     series = {}
-    for seed in range(first_seed, first_seed + seeds):
-        for key, value in _figures(run(case, seed, avida)):
+    for files in runs:
+        for key, value in _figures(files):
             series.setdefault(key, []).append(value)
     return series
 
