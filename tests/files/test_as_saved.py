@@ -6,6 +6,9 @@ import pytest
 from files.kinds import FILES, READERS, write_samples
 
 from alifelab.core.errors import AlifelabError
+from alifelab.core.settings_file import settings_text
+from alifelab.worlds.sources import find_recipe
+from alifelab.worlds.turing.settings import MachineSettings
 
 AT_A_LINE = r"\w, line \d+: |\.toml: .*at line \d"
 OF_A_WHOLE_FILE = r"is not plain text|a line that names its kind|cannot read .*did you mean"
@@ -51,3 +54,30 @@ def test_each_form_gives_the_clean_result_or_says_where_it_is_wrong(name, tmp_pa
         except AlifelabError as error:
             assert form in TYPED, f"{form}: {error}"
             assert re.search(f"{AT_A_LINE}|{OF_A_WHOLE_FILE}", str(error)), form
+
+
+@pytest.mark.parametrize("note", ["plain \\ and \t", "'''", "ends in ''", "bell \a"])
+def test_a_long_text_comes_back_from_a_settings_file(note, tmp_path):
+    settings = MachineSettings(program="<1BX1R>" + "\n" * 100_000 + f"# {note}")
+    (tmp_path / "long.toml").write_text(settings_text("turing", settings, None, ""))
+    assert find_recipe(str(tmp_path / "long.toml"), {}).settings == settings
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("glider.cells", ". O .\n. . O\n", "line 1: a row with dots for gaps can have no spaces"),
+        ("glider.cells", ".0.\n..0\n000\n", "line 1: '0' is neither a cell"),
+        ("glider.rle", "x = 3, y = 1\nBOO!", "line 2: .*must be in lower case"),
+        ("settings.toml", FILES["settings.toml"].replace("t = 3", "t = 0"), "line 9: turmites.1"),
+        ("study.toml", FILES["study.toml"].replace("two", "zwölf"), "save it as UTF-8"),
+        ("events.cfg", f"#define A {'$B' * 2000}\n#define B {'x' * 4000}\n{'$A' * 99}", "100 MB"),
+        ("events.cfg", "\n" * 1_000_001, "limit of 1,000,000 lines"),
+    ],
+    ids=range(7),
+)
+def test_what_could_be_misread_or_take_all_memory_is_refused(name, text, message, tmp_path):
+    path = write_samples(tmp_path) / name
+    path.write_text(text, "latin-1")
+    with pytest.raises(AlifelabError, match=message):
+        READERS[name](path)
