@@ -12,8 +12,7 @@ from alifelab.core.run import Plan, Recipe, Run, exclusive
 from alifelab.core.world import choose_seed
 from alifelab.worlds.avida.analysis.script import Analysis
 from alifelab.worlds.avida.formats.config_file import default_config_text
-from alifelab.worlds.avida.formats.folder import STOCK, config_in, read_experiment, read_setup
-from alifelab.worlds.avida.formats.genesis import recognise
+from alifelab.worlds.avida.formats.folder import STOCK, config_in, open_folder, read_experiment
 from alifelab.worlds.avida.formats.lines import Folder, collecting_faults
 from alifelab.worlds.avida.setup import Setup
 from alifelab.worlds.avida.world import AvidaWorld
@@ -46,8 +45,7 @@ def _open(
             f"No {CONFIG} here, so this is the default experiment (--generate-config to edit)."
         )
         folder, config = Folder(Path(), definitions, fallback=STOCK), CONFIG
-    folder, overrides = recognise(folder, config, overrides)
-    return folder, read_setup(folder, config, overrides)
+    return open_folder(folder, config, overrides)
 
 
 def _data_folder(setup: Setup) -> Path:
@@ -74,7 +72,7 @@ def check(config: str | None, overrides: Mapping[str, str], definitions: Mapping
 
 def run(config: str | None, overrides: Mapping[str, str], definitions: Mapping[str, str]) -> None:
     folder, setup = _open(config, overrides, definitions)
-    seed = choose_seed(setup.config.RANDOM_SEED if setup.config.RANDOM_SEED >= 0 else None)
+    seed = choose_seed(setup.config.seed)
     data_folder, verbosity = _data_folder(setup), setup.config.VERBOSITY
     if setup.config.ANALYZE_MODE:
         analysis = _analysis(setup, seed, folder)

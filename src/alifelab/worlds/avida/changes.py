@@ -55,15 +55,11 @@ def after(setup: AnySetup, action: Change, shuffled: Sequence[int]) -> AnySetup:
         case AlterMigration():
             parts["migration"] = [list(row) for row in setup.migration]
             weights, target = parts["migration"][action.pair[0]], action.pair[1]
-            cancels = math.isclose(
-                weights[target], -action.amount
-            )  # As 0.3 less thrice 0.1 should.
+            cancels = math.isclose(weights[target], -action.amount)  # As 0.3 less 0.1 thrice.
             weights[target] = 0.0 if cancels else weights[target] + action.amount
         case SetConfig():
-            name, parsed = (
-                ALIASES.get(action.name, action.name),
-                parse_config([], _context(setup) | {action.name: action.value}),
-            )
+            name = ALIASES.get(action.name, action.name)
+            parsed = parse_config([], _context(setup) | {action.name: action.value})
             # As in Avida, the cells keep their own mutation rates.
             if name in Config.model_fields and name not in RATES:
                 parts["config"] = Config(**dict(setup.config) | {name: getattr(parsed, name)})

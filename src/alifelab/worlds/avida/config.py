@@ -347,6 +347,10 @@ class Config(Settings):
             yield "DEMES_REPLICATE_ORGS is supported only if replicating always shrinks a deme"
 
     @property
+    def seed(self) -> int | None:
+        return self.RANDOM_SEED if self.RANDOM_SEED >= 0 else None
+
+    @property
     def demes(self) -> int:
         return max(self.NUM_DEMES, 1)
 

@@ -20,8 +20,7 @@ from alifelab.worlds.avida.cpu.tape import LETTER
 from alifelab.worlds.avida.events import Inject, PlugInAction, Print, SavePopulation
 from alifelab.worlds.avida.experiment import Experiment, check_action
 from alifelab.worlds.avida.formats.events_file import parse_events
-from alifelab.worlds.avida.formats.folder import config_in, read_experiment, read_setup
-from alifelab.worlds.avida.formats.genesis import recognise
+from alifelab.worlds.avida.formats.folder import config_in, open_folder, read_experiment
 from alifelab.worlds.avida.formats.lines import Folder, Line
 from alifelab.worlds.avida.genome import Genome, sequence_in
 from alifelab.worlds.avida.plug_ins import PLUG_IN_ACTIONS, failure_in
@@ -228,7 +227,5 @@ def read_folder(path: Path, changes: dict[str, Any]) -> Recipe:
         if path.is_dir()
         else (Folder(path.parent), path.name)
     )
-    folder, overrides = recognise(folder, name, overrides)
-    setup = read_setup(folder, name, overrides)
-    seed = setup.config.RANDOM_SEED
-    return Recipe(AvidaWorld, read_experiment(folder, setup), seed if seed >= 0 else None)
+    folder, setup = open_folder(folder, name, overrides)
+    return Recipe(AvidaWorld, read_experiment(folder, setup), setup.config.seed)

@@ -440,7 +440,7 @@ def run_script(folder: str | os.PathLike[str] = ".", **settings: object) -> list
     """
     source = Folder(Path(folder))
     setup = read_setup(source, "avida.cfg", {name: str(value) for name, value in settings.items()})
-    seed = choose_seed(setup.config.RANDOM_SEED if setup.config.RANDOM_SEED >= 0 else None)
+    seed = choose_seed(setup.config.seed)
     data = OutputFolder(source.path / setup.config.DATA_DIR)
     Analysis(setup, seed, source, data).run()
     return [data.path / name for name in sorted(data.written)]

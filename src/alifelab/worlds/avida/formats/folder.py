@@ -8,6 +8,7 @@ from alifelab.worlds.avida.experiment import Experiment
 from alifelab.worlds.avida.formats.config_file import parse_config
 from alifelab.worlds.avida.formats.environment_file import parse_environment
 from alifelab.worlds.avida.formats.events_file import parse_events
+from alifelab.worlds.avida.formats.genesis import recognise
 from alifelab.worlds.avida.formats.instruction_file import parse_instruction_set
 from alifelab.worlds.avida.formats.lines import Folder, blame
 from alifelab.worlds.avida.formats.migration_file import read_matrix
@@ -19,6 +20,14 @@ STOCK = Path(__file__).parent.parent / "stock"  # The default experiment.
 def config_in(path: Path) -> str | None:
     """Return the name of a folder's settings file."""
     return next((name for name in ("avida.cfg", "genesis") if (path / name).exists()), None)
+
+
+def open_folder(
+    folder: Folder, config_name: str, overrides: Mapping[str, str]
+) -> tuple[Folder, Setup]:
+    """Read a user's settings file, of any age. The other files come from the folder returned."""
+    folder, overrides = recognise(folder, config_name, overrides)
+    return folder, read_setup(folder, config_name, overrides)
 
 
 def read_setup(folder: Folder, config_name: str, overrides: Mapping[str, str]) -> Setup:
