@@ -5,6 +5,7 @@ import os
 import shutil
 import zlib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path, PurePath
 
 from alifelab.core.errors import AlifelabError, log
@@ -27,10 +28,12 @@ class OutputFolder:
         self.written: set[str] = set()
         self.marks: dict[str, Mark] = {}  # Of the files that are appended to.
         self._attic: Path | None = None
+        self._unsynced: set[str] = set()
 
     def write(self, name: str, parts: Iterable[str | bytes]) -> None:
-        with replacing(self.claim(name)) as file:
+        with replacing(self.claim(name), synced=False) as file:
             file.writelines(part.encode() if isinstance(part, str) else part for part in parts)
+        self._unsynced.add(name)
 
     def append(self, name: str, header: str, rows: str) -> None:
         """Add rows, after the header if this run has not written the file yet."""
@@ -65,10 +68,11 @@ class OutputFolder:
         shutil.move(self.path / name, kept)
 
     def sync(self) -> None:
-        """Put the appended rows on disk, so that no checkpoint can be ahead of them."""
-        for name in self.marks:
-            with (self.path / name).open("ab") as file:
+        """Put all that was written on disk, so that no checkpoint can be ahead of it."""
+        for name in (*self.marks, *self._unsynced):
+            with suppress(FileNotFoundError), (self.path / name).open("r+b") as file:
                 os.fsync(file.fileno())
+        self._unsynced.clear()
 
     def rewind(self, written: Iterable[str], marks: Mapping[str, Mark]) -> None:
         """Take up where a checkpoint left off, dropping the rows that came after it."""

@@ -3,11 +3,11 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
-from typing import Any
 
 import numpy as np
 
 from alifelab.core.errors import AlifelabError
+from alifelab.core.kernels import Record
 from alifelab.worlds.avida.analysis.columns import (
     BLANK,
     RATIOS,
@@ -18,7 +18,7 @@ from alifelab.worlds.avida.analysis.columns import (
 )
 from alifelab.worlds.avida.analysis.distance import distance_rows, mutations
 from alifelab.worlds.avida.cpu.layout import MAX_INSTRUCTIONS
-from alifelab.worlds.avida.cpu.trial import TRIAL, run_trials
+from alifelab.worlds.avida.cpu.trial import TEST_INPUTS, TRIAL, make_bench, try_on
 from alifelab.worlds.avida.formats.instruction_file import check_hardware
 from alifelab.worlds.avida.formats.lines import blame, real
 from alifelab.worlds.avida.formats.spop import read_sequence
@@ -77,12 +77,17 @@ def line_of_descent(genotypes: list[Genotype], place: int) -> list[Genotype]:
     return line[::-1]
 
 
-def recalculate(setup: Setup, genotypes: Sequence[Genotype], **options: Any) -> None:
-    """Put in what the test CPU finds. The options are those of `run_trials`."""
-    results, counts = run_trials(setup, list(map(itemgetter("sequence"), genotypes)), **options)
-    for genotype, result, tasks in zip(genotypes, results.tolist(), counts.tolist(), strict=True):
-        genotype.update(zip(TRIAL.names or (), result, strict=True), tasks=tasks)
-        genotype["viable"] = int(genotype["viable"])
+def recalculate(
+    setup: Setup, rules: Record, genotypes: Sequence[Genotype], seed: int, *,
+    random_inputs: bool = False, inputs: Sequence[int] = TEST_INPUTS,
+) -> None:  # fmt: skip
+    """Put in what the test CPU finds. `rules` are the setup's, compiled."""
+    sequences = list(map(itemgetter("sequence"), genotypes))
+    results, counts = try_on(make_bench(setup, seed, inputs), rules, sequences, random_inputs)
+    columns = {name: results[name] for name in TRIAL.names or ()}
+    for name, values in (columns | {"viable": results["viable"] * 1, "tasks": counts}).items():
+        for genotype, value in zip(genotypes, values.tolist(), strict=True):
+            genotype[name] = value
 
 
 def compare_with_parents(genotypes: Sequence[Genotype]) -> None:

@@ -18,6 +18,7 @@ from alifelab.worlds.avida.analysis.arguments import (
 )
 from alifelab.worlds.avida.analysis.columns import BLANK, Genotype, find_column
 from alifelab.worlds.avida.analysis.workspace import Command, Step, Workspace
+from alifelab.worlds.avida.cpu.rules import compile_rules
 from alifelab.worlds.avida.formats.lines import real, whole
 from alifelab.worlds.avida.formats.organism_file import read_organism
 from alifelab.worlds.avida.setup import Setup
@@ -102,10 +103,9 @@ def _choose(space: Workspace, choice: str | int) -> int | None:
 
 def _find_genotype(space: Workspace, words: list[str]) -> Step:
     choices = [batch.check_choice(word) for word in words or ["num_cpus"]]
+    choose = functools.partial(_choose, space)
     return lambda: space.keep(
-        space.batch.pop(place)
-        for place in (_choose(space, choice) for choice in choices)
-        if place is not None
+        space.batch.pop(place) for place in map(choose, choices) if place is not None
     )
 
 
@@ -141,7 +141,7 @@ def _recalculate(space: Workspace, words: list[str]) -> Step:
 
 
 def _try_batch(space: Workspace, setup: Setup, options: Options) -> None:
-    batch.recalculate(setup, space.batch, seed=space.fresh_seed(), **options)
+    batch.recalculate(setup, compile_rules(setup), space.batch, space.fresh_seed(), **options)
     batch.compare_with_parents(space.batch)
 
 

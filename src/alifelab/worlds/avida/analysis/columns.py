@@ -1,8 +1,10 @@
 """The columns that analyze mode loads and details, with Avida's legends and initial values."""
 
 import bisect
+import functools
 import math
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from alifelab.core.errors import AlifelabError, hint
@@ -40,12 +42,12 @@ def comp_merit(genotype: Genotype) -> float:
     return quotient(genotype["merit"], min(genotype["copy_length"], genotype["exe_length"]))
 
 
-def _task_list(genotype: Genotype) -> str:
+@functools.lru_cache(maxsize=4096)
+def _task_list(*counts: int) -> str:
     """One character a task: a digit, or the nearest Roman numeral."""
     limits = (30, 80, 300, 800, 3000)
     return "".join(
-        str(count) if count < 10 else "XLCDM+"[bisect.bisect(limits, count)]
-        for count in genotype["tasks"]
+        str(count) if count < 10 else "XLCDM+"[bisect.bisect(limits, count)] for count in counts
     )
 
 
@@ -90,7 +92,7 @@ RATIOS: dict[str, tuple[str, Callable[[Genotype], float]]] = {
 DERIVED: dict[str, tuple[str, Callable[[Genotype], Value]]] = {
     "efficiency": ("Rep. Efficiency", efficiency),
     "comp_merit": ("Computational Merit", comp_merit),
-    "task_list": ("List of all tasks performed", _task_list),
+    "task_list": ("List of all tasks performed", lambda genotype: _task_list(*genotype["tasks"])),
     "total_task_count": ("# Different Tasks", lambda genotype: sum(map(bool, genotype["tasks"]))),
     "total_task_performance_count": (
         "Total Tasks Performed",
@@ -118,7 +120,7 @@ def find_column(request: str, setup: Setup, landscape: Callable[[str], Landscape
     name = SYNONYMS.get(request, request)
     if name in STORED or name in RATIOS:
         legend = (STORED.get(name) or RATIOS[name])[0]
-        return Column(request, legend, lambda genotype: genotype[name], BLANK[name] == "")
+        return Column(request, legend, itemgetter(name), BLANK[name] == "")
     if name in DERIVED:
         return Column(name, *DERIVED[name], is_text=name == "task_list")
     if name in OF_LANDSCAPE:

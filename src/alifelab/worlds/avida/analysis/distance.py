@@ -9,6 +9,7 @@ from alifelab.core.machine import count_ones
 from alifelab.worlds.avida.cpu.layout import MAX_GENOME, MAX_INSTRUCTIONS
 from alifelab.worlds.avida.cpu.trial import pack
 
+_MUTATED, _DELETED, _INSERTED = range(3)
 _BITS = 64
 _NONE, _ONE, _TOP = np.uint64(0), np.uint64(1), np.uint64(_BITS - 1)
 
@@ -28,31 +29,45 @@ def mutations(parent: str, child: str) -> list[str]:
 
     M3ab replaces the parent's a at site 3 with b, D3a deletes it, and I3b is new in the child.
     """
-    old, new = len(parent), len(child)
-    steps, letters = np.arange(new + 1), np.frombuffer(child.encode(), np.uint8)
-    table = np.empty((old + 1, new + 1), np.int64)
-    table[0] = steps
-    for site, symbol in enumerate(parent.encode(), 1):
-        above, here = table[site - 1], table[site]
-        here[0] = site
-        np.minimum(above[1:] + 1, above[:-1] + (letters != symbol), out=here[1:])
-        here[:] = np.minimum.accumulate(here - steps) + steps
-    changes = []
+    old, new = (np.frombuffer(text.encode(), np.uint8) for text in (parent, child))
+    table = np.empty((len(old) + 1, len(new) + 1), np.int32)
+    steps = np.empty((len(old) + len(new), 3), np.int64)
+    return [
+        f"{'MDI'[kind]}{at if kind == _INSERTED else site}"
+        + (parent[site] if kind != _INSERTED else "")
+        + (child[at] if kind != _DELETED else "")
+        for kind, site, at in reversed(steps[: _align(old, new, table, steps)].tolist())
+    ]
+
+
+@kernel
+def _align(parent: Array, child: Array, table: Array, steps: Array) -> int:
+    """List the changes from the last back, as a kind and a site in each. Return how many."""
+    old, new, count = len(parent), len(child), 0
+    while old and new and parent[old - 1] == child[new - 1]:
+        old, new = old - 1, new - 1
+    for at in range(new + 1):
+        table[0, at] = at
+    for site in range(old):
+        above, here = table[site], table[site + 1]
+        here[0] = cost = site + 1
+        for at in range(new):
+            changed = above[at] + (parent[site] != child[at])
+            here[at + 1] = cost = min(changed, above[at + 1] + 1, cost + 1)
     while old or new:
-        inserting = table[old, new - 1] if new else np.inf
-        deleting = table[old - 1, new] if old else np.inf
+        inserting = table[old, new - 1] if new else len(steps)
+        deleting = table[old - 1, new] if old else len(steps)
         if old and new and parent[old - 1] == child[new - 1]:
             old, new = old - 1, new - 1
-        elif old and new and table[old - 1, new - 1] < min(inserting, deleting):
-            old, new = old - 1, new - 1
-            changes.append(f"M{old}{parent[old]}{child[new]}")
-        elif inserting < deleting:
-            new -= 1
-            changes.append(f"I{new}{child[new]}")
+            continue
+        if old and new and table[old - 1, new - 1] < min(inserting, deleting):
+            kind = _MUTATED
         else:
-            old -= 1
-            changes.append(f"D{old}{parent[old]}")
-    return changes[::-1]
+            kind = _INSERTED if inserting < deleting else _DELETED
+        old, new = old - (kind != _INSERTED), new - (kind != _DELETED)
+        steps[count, 0], steps[count, 1], steps[count, 2] = kind, old, new
+        count += 1
+    return count
 
 
 @inline

@@ -15,8 +15,10 @@ from alifelab.worlds.avida.analysis.arguments import (
 )
 from alifelab.worlds.avida.analysis.columns import BLANK, Column, find_column
 from alifelab.worlds.avida.analysis.landscape import Landscape, Surveyor, check_steps
+from alifelab.worlds.avida.analysis.trace_text import trace_text
 from alifelab.worlds.avida.analysis.watch import Watcher
 from alifelab.worlds.avida.analysis.workspace import Command, Step, Workspace
+from alifelab.worlds.avida.cpu.rules import compile_rules
 from alifelab.worlds.avida.formats.lines import whole
 from alifelab.worlds.avida.formats.organism_report import watched_report
 from alifelab.worlds.avida.formats.tables import header, row
@@ -76,7 +78,7 @@ def _trace(space: Workspace, words: list[str]) -> Step:
     def write() -> None:
         watcher = Watcher(setup, space.fresh_seed(), **options)
         for genotype in space.batch:
-            text = texts.trace_text(watcher, genotype["sequence"])
+            text = trace_text(watcher, genotype["sequence"])
             space.write(f"{directory}{genotype['name']}.trace", text)
 
     return write
@@ -114,25 +116,23 @@ def _map_tasks(space: Workspace, words: list[str]) -> Step:
     if refused := {"html", "link_maps", "link_insts", "use_resources=2"}.intersection(rest):
         raise AlifelabError(f"{min(refused)} is not supported in MAP_TASKS")
     setup = batch.with_knockout(space.setup)
-    names = [word for word in rest if word not in ("0", "1", "text")]
+    asked = [word for word in rest if word not in ("0", "1", "text")]
     landscape = functools.cache(lambda sequence: Surveyor(setup).landscape(sequence))
-    columns = _columns(space, names, landscape)
+    columns = _columns(space, asked, landscape)
 
     def write() -> None:
-        batch.recalculate(setup, space.batch, seed=space.fresh_seed(), **options)
+        rules, names = compile_rules(setup), setup.instruction_set.names
+        batch.recalculate(setup, rules, space.batch, space.fresh_seed(), **options)
         for genotype in space.batch:
             sequence = genotype["sequence"]
             mutants = [BLANK | {"sequence": one} for one in batch.knocked_out(setup, sequence)]
-            batch.recalculate(setup, mutants, seed=space.fresh_seed(), **options)
-            starts = [(-1, space.name(space.current), genotype["id"])] + [
-                (site + 1, sequence[site], setup.instruction_set.names[letter])
+            batch.recalculate(setup, rules, mutants, space.fresh_seed(), **options)
+            starts = [f"-1 {space.name(space.current)} {genotype['id']} "] + [
+                f"{site + 1} {sequence[site]} {names[letter]} "
                 for site, letter in enumerate(encode(sequence))
             ]
-            rows = (
-                row([*start, *(column.value(tried) for column in columns)])
-                for start, tried in zip(starts, [genotype, *mutants], strict=True)
-            )
-            space.write(f"{directory}tasksites.{genotype['name']}.dat", rows)
+            rows = map(str.__add__, starts, texts.detail_rows([genotype, *mutants], columns))
+            space.write(f"{directory}tasksites.{genotype['name']}.dat", ["".join(rows)])
 
     return write
 

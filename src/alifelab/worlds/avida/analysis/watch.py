@@ -46,7 +46,8 @@ from alifelab.worlds.avida.setup import Setup, decode, encode
 from alifelab.worlds.avida.transsmt.lifecycle import resume_after_divide
 from alifelab.worlds.avida.transsmt.views import memory_spaces
 
-_FRAMES = 512
+_FRAMES = 1024
+_UNRECORDED_CYCLES = 500_000  # At most, in one call.
 _NOTE = np.dtype([("errors", "i8"), ("has_output", "i8"), ("base_merit", "f8")])
 _NO_REQUIREMENTS = {
     "REQUIRED_TASK": -1,
@@ -82,11 +83,16 @@ class Gestation(NamedTuple):
     after: Moment
 
 
-class _Frames(NamedTuple):
+class Frames(NamedTuple):
+    """Successive moments, as arrays."""
+
     cpus: Array
     tapes: Array
     counts: Array
     notes: Array
+
+    def span(self, first: int, end: int) -> "Frames":
+        return Frames(*(array[first:end] for array in self))
 
 
 class Watcher:
@@ -100,7 +106,7 @@ class Watcher:
         self.rules, self.lenient = (compile_rules(setup, shortcuts=False) for _ in range(2))
         for name, value in _NO_REQUIREMENTS.items():
             self.lenient[name] = value
-        self.frames = _Frames(
+        self.frames = Frames(
             np.zeros(_FRAMES, setup.cpu_type),
             np.zeros((_FRAMES, len(bench.tape)), np.uint8),
             np.zeros((_FRAMES, len(setup.tasks)), np.int32),
@@ -108,10 +114,15 @@ class Watcher:
         )
 
     def gestations(self, sequence: str) -> list[Gestation]:
-        return [event for event in self.follow(sequence, False) if isinstance(event, Gestation)]
+        return [event for event in self.record(sequence, False) if isinstance(event, Gestation)]
 
     def follow(self, sequence: str, moments: bool = True) -> Iterator[Moment | Gestation]:
         """Go through each generation that the test CPU tries: its moments, and then its end."""
+        for event in self.record(sequence, moments):
+            yield from [event] if isinstance(event, Gestation) else self.moments(event)
+
+    def record(self, sequence: str, moments: bool = True) -> Iterator[Frames | Gestation]:
+        """Like `follow`, with many moments at a time. Each lot overwrites the one before."""
         bench, line = self.bench, [self.setup.instruction_set.check(sequence)]
         bench.line[0, : len(sequence)] = list(encode(sequence))
         bench.sizes[0] = len(sequence)
@@ -120,12 +131,14 @@ class Watcher:
             while not ended:
                 count, ended, cycles = _watch(
                     bench, self.rules, self.lenient, self.frames, note, generation, fresh,
-                    self.random_inputs, self.mutating,
+                    self.random_inputs, self.mutating, moments,
                 )  # fmt: skip
                 check_plug_ins(self.rules)
                 fresh = False
-                yield from map(self._moment, range(count * moments))
-            genome, result, after = line[-1], bench.result, self._moment(count)
+                if count:
+                    yield self.frames.span(0, count)
+            genome, result = line[-1], bench.result
+            (after,) = self.moments(self.frames.span(count, count + 1))
             if not result["gest_time"]:
                 size, tasks = len(genome), [0] * len(after.tasks)
                 yield Gestation(genome, "", cycles, float(size), 0, 0.0, size, 0, tasks, after)
@@ -142,19 +155,16 @@ class Watcher:
                 return
             line.append(offspring)
 
-    def _moment(self, index: int) -> Moment:
-        cpus, tapes, counts, notes = self.frames
-        cpu = cpus[index].copy()
-        sites = tapes[index, : cpu["size"]]
-        memory, copied = decode((sites & LETTER).tobytes()), (sites & COPIED).tobytes()
-        spaces = memory_spaces(cpu, tapes[index]) if self.setup.is_transsmt else ()
-        return Moment._make(
-            (cpu, memory, copied, counts[index].tolist(), *notes[index].item(), spaces)
-        )
+    def moments(self, frames: Frames) -> Iterator[Moment]:
+        for cpu, tape, counts, note in zip(*frames, strict=True):
+            sites = tape[: cpu["size"]]
+            memory, copied = decode((sites & LETTER).tobytes()), (sites & COPIED).tobytes()
+            spaces = memory_spaces(cpu, tape) if self.setup.is_transsmt else ()
+            yield Moment._make((cpu.copy(), memory, copied, counts.tolist(), *note.item(), spaces))
 
 
 @inline
-def _record(frames: _Frames, index: int, bench: Bench, rules: Record, note: Record) -> None:
+def _record(frames: Frames, index: int, bench: Bench, rules: Record, note: Record) -> None:
     copy_record(frames.cpus[index], bench.cpu)
     copy_sites(frames.tapes[index], bench.tape, widen(max(bench.cpu.size, bench.cpu.remains_end)))
     for task in range(rules.task_count):
@@ -187,12 +197,12 @@ def _take_own_notes(cpu: Record, note: Record) -> None:
 
 @kernel
 def _watch(
-    bench: Bench, rules: Record, lenient: Record, frames: _Frames, note: Record, generation: int,
-    fresh: bool, random_inputs: bool, mutating: bool,
+    bench: Bench, rules: Record, lenient: Record, frames: Frames, note: Record, generation: int,
+    fresh: bool, random_inputs: bool, mutating: bool, records: bool,
 ) -> tuple[int, bool, int]:  # fmt: skip
-    """Record a frame before each cycle, and one after the last.
+    """Record a frame before each cycle, if it `records`, and one after the last.
 
-    Return how many cycles ran, whether the gestation has ended, and its cycles so far.
+    Return which frame that is, whether the gestation has ended, and its cycles so far.
     """
     cpu, result, rates = bench.cpu, bench.result, rules.rate_sets[0]
     if fresh:
@@ -201,9 +211,12 @@ def _watch(
         if mutating:
             cpu.true_copies_left = failures_before_success(cpu, rates.any_copy)
     count, outcome, allowed = widen(0), widen(RUNNING), cycles_allowed(cpu, rules)
-    while count < _FRAMES - 1 and cpu.time_used < allowed and outcome == RUNNING:
-        _record(frames, count, bench, rules, note)
-        count += 1
+    for _ in range(_FRAMES - 1 if records else _UNRECORDED_CYCLES):
+        if cpu.time_used >= allowed or outcome != RUNNING:
+            break
+        if records:
+            _record(frames, count, bench, rules, note)
+            count += 1
         which, size = letter(bench.tape, widen(cpu.heads[IP])), cpu.size
         paid = cpu.cycles_paid + 1 >= rules.costs[which]
         opcode = widen(rules.plain_opcodes[which]) if paid else NOP_X

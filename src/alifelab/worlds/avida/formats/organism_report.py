@@ -48,7 +48,7 @@ def watched_report(
         f"{task} {count} ({count:f})"
         for task, count in zip(setup.tasks, line[0].tasks, strict=True)
     ]
-    names = [setup.instruction_set.names[letter] for letter in encode(sequence)]
+    names = map(setup.instruction_set.names.__getitem__, encode(sequence))
     return "\n".join([*(f"# {note}" for note in notes), "", "", *names, ""])
 
 

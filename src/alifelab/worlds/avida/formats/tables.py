@@ -24,8 +24,12 @@ def format_line(names: Iterable[str]) -> str:
     return "#filetype genotype_data\n#format " + row(names)
 
 
+def spelt(values: Iterable[Value]) -> list[str]:
+    return [f"{value:g} " if isinstance(value, float) else f"{value} " for value in values]
+
+
 def row(values: Iterable[Value]) -> str:
-    return "".join([f"{v:g} " if isinstance(v, float) else f"{v} " for v in values]) + "\n"
+    return "".join(spelt(values)) + "\n"
 
 
 def format_of(text: str, name: str) -> list[str]:
