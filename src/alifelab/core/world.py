@@ -40,6 +40,12 @@ class Snapshot(NamedTuple):
     arrays: dict[str, Array]
 
 
+def rows_of(columns: Mapping[str, Array]) -> list[dict[str, Any]]:
+    """Turn a table's columns into a dict of plain values for each row."""
+    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
+
+
 def choose_seed(seed: int | None) -> int:
     if seed is None:
         return secrets.randbits(31)

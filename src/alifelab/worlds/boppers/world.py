@@ -12,6 +12,7 @@ import numpy as np
 from alifelab.core.errors import AlifelabError, hint
 from alifelab.core.kernels import Array
 from alifelab.core.settings import changed, check_only_live_changes, validated
+from alifelab.core.world import rows_of
 from alifelab.worlds.boppers import bopper_file, canvas, genes, herd, randomizing, scenery, state
 from alifelab.worlds.boppers.arena import Arena
 from alifelab.worlds.boppers.bopper_file import ONE_BOPPER, SavedBopper
@@ -65,7 +66,7 @@ class BoppersWorld(Arena):
         flight = {name: record[name].item() for name in (*state.FLIGHT, *state.WEIGHTS)}
         flight["acceleration"] = float(record["acceleration"])
         flight["vision_angle"] = 2 * float(np.degrees(np.arccos(record["vision_cosine"])))
-        return self._rows_of(np.array([number]))[0] | {"flight": flight}
+        return rows_of(herd.columns(self._boppers, np.array([number])))[0] | {"flight": flight}
 
     def genes(self, bopper: int) -> bytes:
         """The DNA that it uses."""

@@ -11,7 +11,7 @@ from alifelab.core.errors import AlifelabError
 from alifelab.core.kernels import Array
 from alifelab.core.pictures import Legend
 from alifelab.core.streams import first_state
-from alifelab.core.world import Row, World
+from alifelab.core.world import Row, World, rows_of
 from alifelab.worlds.bots import drawing, engine
 from alifelab.worlds.bots.settings import GENE_VALUES, BotSettings, gene_fault
 from alifelab.worlds.bots.state import (
@@ -102,16 +102,12 @@ class BotsWorld(World[BotSettings]):
         place = {"x": x, "y": y, "content": CONTENTS[self._field[y, x]]}
         if self._field[y, x] != BOT:
             return place
-        return place | self._row_of(self._bot_at(x, y))
+        return place | rows_of(self._columns(self._living[self._bot_at(x, y)]))[0]
 
     def _bot_at(self, x: int, y: int) -> Array:
         """Return its index among the living, in an array that is empty if there is none."""
         width = self._field.shape[1]
         return np.flatnonzero((self._living["cell"] == y * width + x) & (0 <= x < width))
-
-    def _row_of(self, indexes: Array) -> dict[str, Any]:
-        columns = self._columns(self._living[indexes[:1]])
-        return {name: column[0].tolist() for name, column in columns.items()}
 
     def follow(self, x: int, y: int) -> Self:
         """Keep track of the bot at a place, and then of one of its copies."""
@@ -123,7 +119,7 @@ class BotsWorld(World[BotSettings]):
         marked = np.flatnonzero(self._living["followed"])
         self._bots["followed"] = False
         self._bots["followed"][marked[:1]] = True
-        return self._row_of(marked) if len(marked) else None
+        return next(iter(rows_of(self._columns(self._living[marked[:1]]))), None)
 
     def set_genes(self, genes: Sequence[int], at: tuple[int, int] | None = None) -> Self:
         """Overwrite the first genes of the bot at (x, y), or of all, and start them from there."""

@@ -11,7 +11,7 @@ from alifelab.core.kernels import Array
 from alifelab.core.machine import WORD
 from alifelab.core.pictures import Legend
 from alifelab.core.streams import first_state
-from alifelab.core.world import Row, World
+from alifelab.core.world import Row, World, rows_of
 from alifelab.worlds.bugs import drawing, engine
 from alifelab.worlds.bugs.engine import BUG, DIRECTION_BITS, DIRECTION_MASK, LEDGER, RULES, TURNS
 from alifelab.worlds.bugs.habits import CRUISER, HABITS, TWIRLER, habits, roaming, turn_chances
@@ -104,13 +104,8 @@ class BugsWorld(World[BugsSettings]):
             "y": y,
             "food": bool(self._crumbs()[y, x]),
             "garden": bool(self._in_garden(x, y)),
-            "bugs": self._rows_of(bugs[covering]),
+            "bugs": rows_of(self._columns(bugs[covering])),
         }
-
-    def _rows_of(self, bugs: Array) -> list[dict[str, Any]]:
-        columns = self._columns(bugs)
-        rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-        return [dict(zip(columns, row, strict=True)) for row in rows]
 
     def _nearest(self, x: int, y: int) -> Array:
         """Return its index, in an array that is empty if all have died."""
@@ -126,7 +121,7 @@ class BugsWorld(World[BugsSettings]):
     def followed(self) -> dict[str, Any] | None:
         marked = np.flatnonzero(self._bugs["followed"])
         self._bugs["followed"][marked[1:]] = False
-        return next(iter(self._rows_of(self._bugs[marked[:1]])), None)
+        return next(iter(rows_of(self._columns(self._bugs[marked[:1]]))), None)
 
     def set_genes(self, genes: Sequence[int], at: tuple[int, int] | None = None) -> Self:
         """Give new genes to the bug nearest to (x, y), or to all."""

@@ -7,7 +7,7 @@ import numpy as np
 from alifelab.core.checkpoint import Saved
 from alifelab.core.kernels import Array
 from alifelab.core.pictures import Legend
-from alifelab.core.world import Row, World
+from alifelab.core.world import Row, World, rows_of
 from alifelab.worlds.turing.notation import turmite_program
 from alifelab.worlds.turing.plane import SIDE, TILE, TURMITE, Plane
 from alifelab.worlds.turing.settings import TurmiteSettings
@@ -121,10 +121,7 @@ class TurmiteWorld(World[TurmiteSettings]):
             "y": y,
             "colour": self._plane.colour_at(x, y),
             "cells_across": 1 << view.shift,
-            "turmites": [
-                {name: column[index].item() for name, column in here.items()}
-                for index in range(len(here["x"]))
-            ],
+            "turmites": rows_of(here),
         }
 
     def _state(self) -> dict[str, Array]:

@@ -12,7 +12,7 @@ import polars
 from alifelab.core.errors import AlifelabError
 from alifelab.core.files import replacing
 from alifelab.worlds.avida.analysis import batch
-from alifelab.worlds.avida.analysis.columns import BLANK, SYNONYMS
+from alifelab.worlds.avida.analysis.columns import SYNONYMS
 from alifelab.worlds.avida.analysis.distance import mutations
 from alifelab.worlds.avida.formats.data_table import read_table
 from alifelab.worlds.avida.genome import default_setup, evaluate
@@ -77,7 +77,7 @@ def lineage(
     """
     setup = setup or (source.settings if isinstance(source, AvidaWorld) else default_setup())
     table, choice = genotypes(source), batch.check_choice(of)
-    rows = [BLANK | row for row in table.to_dicts()]
+    rows = table.select("id", "parent_id", *{choice} & {*batch.GREATEST}).to_dicts()
     if (place := batch.choose(rows, choice, np.random.default_rng(0))) is None:
         raise AlifelabError(f"there is no genotype to choose by {of}")
     line = table.filter(
