@@ -113,7 +113,8 @@ def complete(run: Run, *, verbosity: int) -> None:
 
 def _status(world: World[Any]) -> str:
     row = world.row()
+    names = world.headline if {"step", "update"} & {*world.headline} else ("step", *world.headline)
     return "  ".join(
         f"{name.replace('_', ' ')} {row[name]:{'d' if isinstance(row[name], int) else '.5g'}}"
-        for name in world.headline
+        for name in names
     )
