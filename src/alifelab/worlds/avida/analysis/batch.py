@@ -1,7 +1,7 @@
 """What is done to a list of genotypes, by scripts and from Python alike."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from operator import itemgetter
 
 import numpy as np
@@ -9,42 +9,16 @@ import numpy as np
 from alifelab.core.errors import AlifelabError
 from alifelab.core.kernels import Record
 from alifelab.worlds.avida.analysis.columns import (
-    BLANK,
     RATIOS,
-    STORED,
-    SYNONYMS,
     Genotype,
     quotient,
 )
-from alifelab.worlds.avida.analysis.distance import distance_rows, mutations
+from alifelab.worlds.avida.analysis.distance import distance_rows, mutations, total_hamming
 from alifelab.worlds.avida.cpu.layout import MAX_INSTRUCTIONS
 from alifelab.worlds.avida.cpu.trial import TEST_INPUTS, TRIAL, make_bench, try_on
-from alifelab.worlds.avida.formats.instruction_file import check_hardware
-from alifelab.worlds.avida.formats.lines import blame, real
-from alifelab.worlds.avida.formats.spop import read_sequence
-from alifelab.worlds.avida.formats.tables import genotype_rows
 from alifelab.worlds.avida.setup import SYMBOLS, Instruction, InstructionSet, Setup
 
 GREATEST = ("num_cpus", "total_cpus", "merit", "fitness", "length")
-
-
-def read_genotypes(text: str, file: str, instruction_set: InstructionSet) -> Iterator[Genotype]:
-    for index, (line, fields) in enumerate(genotype_rows(text, file)):
-        genotype = dict(BLANK)
-        with blame(line):
-            read_sequence(fields, instruction_set)
-            check_hardware(fields.get("hw_type"), instruction_set)
-            for name, value in fields.items():
-                if name == "parents" and "," in value:
-                    genotype["parent2_id"] = int(real(value.split(",")[1], name))
-                if name in ("parents", "lineage"):  # Avida takes the first, and "(none)" as 0.
-                    value = value.replace("(none)", "0").partition(",")[0]
-                name = "parent_id" if name == "parents" else SYNONYMS.get(name, name)
-                if name in STORED:
-                    kind = type(STORED[name].initial)
-                    genotype[name] = value if kind is str else kind(real(value, name))
-        genotype["name"] = f"org-{genotype['id'] if 'id' in fields else index}"
-        yield genotype
 
 
 def check_choice(choice: str | int) -> str | int:
@@ -72,7 +46,7 @@ def line_of_descent(genotypes: list[Genotype], place: int) -> list[Genotype]:
     """The ancestors of one genotype, oldest first, and then itself."""
     line = [genotypes[place]]
     by_id = {other["id"]: other for other in reversed(genotypes) if other is not line[0]}
-    while parent := by_id.pop(line[-1]["parent_id"], None):
+    while (parent := by_id.pop(line[-1]["parent_id"], None)) is not None:
         line.append(parent)
     return line[::-1]
 
@@ -122,8 +96,11 @@ def mean_distance(ones: list[Genotype], others: list[Genotype], edits: bool) -> 
     living = [[each for each in side if each["num_cpus"]] for side in (ones, others)]
     counts, other_counts = (np.array([each["num_cpus"] for each in side], float) for side in living)
     sequences, other_sequences = ([each["sequence"] for each in side] for side in living)
-    rows = distance_rows(sequences, other_sequences, edits=edits)
-    total = sum(count * (found @ other_counts) for count, found in zip(counts, rows, strict=True))
+    if edits:
+        rows = zip(counts, distance_rows(sequences, other_sequences, edits=True), strict=True)
+        total = sum(count * (found @ other_counts) for count, found in rows)
+    else:
+        total = total_hamming(sequences, counts, other_sequences, other_counts)
     pairs = float(counts.sum() * other_counts.sum())
     if ones is others:  # Avida pairs n organisms of one genotype in (n - 1)² ways, even for n = 0.
         pairs += sum(1 - 2 * each["num_cpus"] for each in ones)

@@ -17,6 +17,7 @@ from alifelab.worlds.avida.analysis.arguments import (
     take_manual_inputs,
 )
 from alifelab.worlds.avida.analysis.columns import BLANK, Genotype, find_column
+from alifelab.worlds.avida.analysis.loading import read_genotypes
 from alifelab.worlds.avida.analysis.workspace import Command, Step, Workspace
 from alifelab.worlds.avida.cpu.rules import compile_rules
 from alifelab.worlds.avida.formats.lines import real, whole
@@ -32,7 +33,7 @@ _RELATIONS = {
 def _load(space: Workspace, words: list[str]) -> Step:
     (file,) = arguments(words, "", least=1)
     path, instruction_set = space.folder.find(file), space.setup.instruction_set
-    return lambda: space.batch.extend(batch.read_genotypes(read_text(path), file, instruction_set))
+    return lambda: space.batch.extend(read_genotypes(read_text(path), file, instruction_set))
 
 
 def _load_sequence(space: Workspace, words: list[str]) -> Step:
@@ -71,7 +72,7 @@ def _name_batch(space: Workspace, words: list[str]) -> Step:
 def _duplicate(space: Workspace, words: list[str]) -> Step:
     source, target = map(batch_number, arguments(words, "", "current", least=1))
     return lambda: space.batches[space.number(target)].extend(
-        [dict(genotype) for genotype in space.batches[space.number(source)]]
+        [genotype.copy() for genotype in space.batches[space.number(source)]]
     )
 
 

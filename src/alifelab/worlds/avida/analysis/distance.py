@@ -24,6 +24,25 @@ def distance_rows(ones: Sequence[str], others: Sequence[str], *, edits: bool) ->
         yield distances
 
 
+def total_hamming(
+    ones: Sequence[str], counts: Array, others: Sequence[str], other_counts: Array
+) -> float:
+    """Sum over all pairs, site by site. A pair differs where either has a letter, unless equal."""
+    tallies = np.zeros((2, MAX_GENOME, MAX_INSTRUCTIONS))
+    _tally(*pack(ones), counts, tallies[0])
+    _tally(*pack(others), other_counts, tallies[1])
+    reaching, other_reaching = tallies.sum(axis=2)
+    either = reaching * other_counts.sum() + other_reaching * (counts.sum() - reaching)
+    return float((either - (tallies[0] * tallies[1]).sum(axis=1)).sum())
+
+
+@kernel
+def _tally(letters: Array, bounds: Array, counts: Array, tally: Array) -> None:
+    for index, count in enumerate(counts):
+        for site in range(bounds[index + 1] - bounds[index]):
+            tally[site, letters[bounds[index] + site]] += count
+
+
 def mutations(parent: str, child: str) -> list[str]:
     """A shortest list of changes, as Avida spells them and chooses between equally short ones.
 

@@ -2,18 +2,17 @@
 
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+import operator
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
-from alifelab.core.errors import AlifelabError
 from alifelab.core.kernels import Array
 from alifelab.worlds.avida.config import MAX_CELLS
 from alifelab.worlds.avida.events import MAX_LINEAGE_LABEL
-from alifelab.worlds.avida.formats.instruction_file import check_hardware
-from alifelab.worlds.avida.formats.lines import blame, real, whole
+from alifelab.worlds.avida.formats.genotype_table import GenotypeTable
 from alifelab.worlds.avida.formats.organism_file import check_set_name
 from alifelab.worlds.avida.formats.spelling import Texts, lines
-from alifelab.worlds.avida.formats.tables import format_line, format_of, genotype_rows, header
+from alifelab.worlds.avida.formats.tables import format_line, header
 from alifelab.worlds.avida.setup import InstructionSet
 from alifelab.worlds.avida.transsmt.labels import label_number
 
@@ -68,75 +67,66 @@ def population_text(columns: Mapping[str, Array | Texts], stamp: str) -> Iterato
 def read_population(
     text: str, name: str, instruction_set: InstructionSet
 ) -> tuple[SavedGenotype, ...]:
-    genotypes: dict[int, SavedGenotype] = {}
-    placed = 0
-    for line, fields in genotype_rows(text, name):
-        with blame(line):
-            genotype = _genotype(fields, instruction_set, placed)
-            if genotypes.setdefault(genotype.id, genotype) is not genotype:
-                raise AlifelabError(f"the id {genotype.id} appears twice")
-        placed += len(genotype.cells)
-    if "cells" not in format_of(text, name):
-        return tuple(_filling_the_world(genotypes.values()))
-    return tuple(genotypes.values())
-
-
-def _filling_the_world(genotypes: Iterable[SavedGenotype]) -> Iterator[SavedGenotype]:
-    """As in Avida, a file without cells fills them from the first on, highest id first."""
-    cells = itertools.count()
-    for genotype in sorted(genotypes, reverse=True):
-        yield genotype._replace(cells=tuple(itertools.islice(cells, len(genotype.cells))))
-
-
-def read_sequence(fields: Mapping[str, str], instruction_set: InstructionSet) -> str:
-    if "sequence" not in fields:
-        raise AlifelabError("this row has no sequence")
-    sequence = instruction_set.check(fields["sequence"])
-    if (length := whole(fields.get("length", "0"), "length")) not in (0, len(sequence)):
-        raise AlifelabError(f"the sequence has {len(sequence)} letters, but length says {length}")
-    return sequence
-
-
-def _genotype(
-    fields: dict[str, str], instruction_set: InstructionSet, placed: int
-) -> SavedGenotype:
-    def number(name: str, default: str = "-1") -> int:
-        return whole(fields.get(name, default), name)
-
-    def numbers(name: str) -> tuple[int, ...]:
-        listed = (
-            tuple(whole(part, name) for part in fields[name].split(",")) if name in fields else ()
-        )
-        if name in fields and len(listed) != count:
-            raise AlifelabError(f"{name} lists {len(listed)} values for {count} organisms")
-        return listed
-
-    sequence = read_sequence(fields, instruction_set)
-    check_hardware(fields.get("hw_type"), instruction_set)
-    check_set_name(fields.get("inst_set", "(default)"), instruction_set)
-    is_parasite = fields.get("src", "").startswith(("horz", "vert"))
-    if is_parasite and not instruction_set.hw_type:
-        raise AlifelabError("parasites are not supported, except in TransSMT")
-    count = number("num_units", fields.get("num_cpus", ""))
-    if not 0 <= count <= MAX_CELLS - placed:
-        raise AlifelabError(f"{count} organisms do not fit in any world")
-    labels = numbers("lineage")
-    if max(map(abs, labels), default=0) > MAX_LINEAGE_LABEL:
-        raise AlifelabError(f"lineage labels go up to {MAX_LINEAGE_LABEL}")
-    parents = fields.get("parents", fields.get("parent_id", "(none)"))
-    return SavedGenotype(
-        id=number("id", ""),
-        parents=tuple(whole(part, "parents") for part in parents.split(",") if part != "(none)"),
-        sequence=sequence,
-        duplicated=fields.get("src", "").startswith("dup"),
-        merit=real(fields.get("merit", "0"), "merit"),
-        gestation_time=real(fields.get("gest_time", "0"), "gest_time"),
-        generation_born=number("gen_born"),
-        update_born=number("update_born", "0"),
-        update_extinct=number("update_deactivated"),
-        depth=number("depth", "0"),
-        cells=numbers("cells") or tuple(range(placed, placed + count)),
-        gestation_offsets=numbers("gest_offset"),
-        lineage_labels=labels,
-        label=label_number(fields.get("src_args", "")) if is_parasite else 0,
+    table = GenotypeTable(text, name)
+    sequences, ids, counts = table.sequences(instruction_set), table.wholes("id"), _counts(table)
+    table.read("inst_set", lambda name: check_set_name(name, instruction_set), "(default)")
+    first_rows = {id_: row for row, id_ in reversed(list(enumerate(ids)))}
+    table.refuse_any(
+        (first_rows[id_] != row for row, id_ in enumerate(ids)),
+        lambda row: f"the id {ids[row]} appears twice",
     )
+    cells, offsets, lineages = (
+        _for_each_organism(table, column, counts) for column in ("cells", "gest_offset", "lineage")
+    )
+    table.refuse_any(
+        (labels and max(map(abs, labels)) > MAX_LINEAGE_LABEL for labels in lineages),
+        lambda _: f"lineage labels go up to {MAX_LINEAGE_LABEL}",
+    )
+    # As in Avida, a file without cells fills them from the first on, highest id first.
+    rows, placed = range(len(table)), 0
+    for row in rows if "cells" in table.names else sorted(rows, key=ids.__getitem__, reverse=True):
+        cells[row] = cells[row] or tuple(range(placed, placed + counts[row]))
+        placed += counts[row]
+    columns: dict[str, list[Any]] = {
+        "id": ids,
+        "parents": table.lists(table.first_of("parents", "parent_id"), nothing="(none)"),
+        "sequence": sequences,
+        "duplicated": table.read("src", lambda source: source.startswith("dup")),
+        "merit": table.reals("merit", "0"),
+        "gestation_time": table.reals("gest_time", "0"),
+        "generation_born": table.wholes("gen_born", "-1"),
+        "update_born": table.wholes("update_born", "0"),
+        "update_extinct": table.wholes("update_deactivated", "-1"),
+        "depth": table.wholes("depth", "0"),
+        "cells": cells,
+        "gestation_offsets": offsets,
+        "lineage_labels": lineages,
+        "label": _parasite_labels(table, instruction_set),
+    }
+    return tuple(map(SavedGenotype, *(columns[field] for field in SavedGenotype._fields)))
+
+
+def _counts(table: GenotypeTable) -> list[int]:
+    counts = table.wholes(table.first_of("num_units", "num_cpus"))
+    totals = zip(counts, itertools.accumulate(counts), strict=True)
+    table.refuse_any(
+        (count < 0 or total > MAX_CELLS for count, total in totals),
+        lambda row: f"{counts[row]} organisms do not fit in any world",
+    )
+    return counts
+
+
+def _for_each_organism(table: GenotypeTable, name: str, counts: list[int]) -> list[tuple[int, ...]]:
+    lists = table.lists(name)
+    table.refuse_any(
+        (values and len(values) != count for values, count in zip(lists, counts, strict=True)),
+        lambda row: f"{name} lists {len(lists[row])} values for {counts[row]} organisms",
+    )
+    return lists
+
+
+def _parasite_labels(table: GenotypeTable, instruction_set: InstructionSet) -> list[int]:
+    are_parasites = table.read("src", lambda source: source.startswith(("horz", "vert")))
+    if not instruction_set.hw_type:
+        table.refuse_any(are_parasites, lambda _: "parasites are not supported, except in TransSMT")
+    return list(map(operator.mul, are_parasites, table.read("src_args", label_number)))
