@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import PurePath
 from typing import Annotated, Self, get_args
 
@@ -52,12 +53,21 @@ class Experiment(Setup, WorldSettings):
         check_files((e.action for e in self.events if isinstance(e.action, Print)), self)
         return self
 
+    # Each change of a setting asks these two again, and its copy of the experiment keeps them.
+    @cached_property
+    def _reports(self) -> set[ReportName]:
+        return {event.action.report for event in self.events if isinstance(event.action, Print)}
+
+    @cached_property
+    def _acts_on_demes(self) -> bool:
+        return any(needs_demes(event.action) for event in self.events)
+
     def _prints(self, *reports: ReportName) -> bool:
-        return any(isinstance(e.action, Print) and e.action.report in reports for e in self.events)
+        return not self._reports.isdisjoint(reports)
 
     @property
     def has_sex_or_demes(self) -> bool:
-        return super().has_sex_or_demes or any(needs_demes(e.action) for e in self.events)
+        return super().has_sex_or_demes or self._acts_on_demes
 
     @property
     def counts_deme_work(self) -> bool:
