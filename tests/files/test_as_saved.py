@@ -81,3 +81,9 @@ def test_what_could_be_misread_or_take_all_memory_is_refused(name, text, message
     path.write_text(text, "latin-1")
     with pytest.raises(AlifelabError, match=message):
         READERS[name](path)
+
+
+def test_a_numbered_remark_is_no_column(tmp_path):
+    path = write_samples(tmp_path) / "count.dat"
+    path.write_text("# 2024: second run\n" + FILES["count.dat"])
+    assert READERS["count.dat"](path)[0] == {"update": 0, "mean_size": 1.5}

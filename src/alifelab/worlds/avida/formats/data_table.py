@@ -22,21 +22,23 @@ def read_table(path: str | PathLike[str]) -> polars.DataFrame:
     text = read_text(Path(path))
     lines = polars.Series(text.split("\n")).str.replace("#.*", "").str.extract_all(r"\S+")
     rows = lines.filter(lines.list.len() > 0)
-    names = _names(text)
+    widest = max(rows.list.len().unique(), default=0)
+    names = _names(text, widest)
     if not names and rows.is_empty():
         raise AlifelabError(f"{path} has neither a header nor rows")
-    width = max([len(names), *rows.list.len().unique()])
-    names += [f"column_{number}" for number in range(len(names) + 1, width + 1)]
+    names += [f"column_{number}" for number in range(len(names) + 1, widest + 1)]
     return polars.DataFrame(
         {name: _typed(name, rows.list.get(i, null_on_oob=True)) for i, name in enumerate(names)}
     )
 
 
-def _names(text: str) -> list[str]:
+def _names(text: str, widest: int) -> list[str]:
     legend = {
         int(number): "_".join(re.findall(r"[^\W_]+", label.lower()))
         for number, label in re.findall(r"(?m)^#[^\S\n]*([0-9]{1,5}):[^\S\n](.*)", text)
     }
+    # A remark such as "# 2024: second run" names no column.
+    legend = {n: label for n, label in legend.items() if n <= max(widest, len(legend))}
     if declared := re.search(r"(?m)^#format[^\S\n](.*)", text):
         names = declared[1].split()
     else:
