@@ -45,6 +45,7 @@ def test_a_growing_world_is_fitted_to_its_last_frame(tmp_path):
     frames = shown(path)
     assert [frame.shape for frame in frames] == [pictures[-1].shape] * 3
     assert np.array_equal(frames[-1], pictures[-1])
+    assert np.array_equal(np.unique(frames[1]), np.unique(pictures[1]))
 
 
 def test_enlarged_frames_of_an_earlier_version_join_the_film(tmp_path):

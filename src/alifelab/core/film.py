@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 
 from alifelab.core.kernels import Array
-from alifelab.core.pictures import BACKGROUND, DISPLAY_SIDE, Indexed, enlargement
+from alifelab.core.pictures import BACKGROUND, DISPLAY_SIDE, Indexed, enlargement, palette
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -42,7 +42,7 @@ def frame_png(drawing: Array | Indexed, kind: str) -> bytes:
 
 def write_film(frames: Sequence[Path | IO[bytes]], path: Path, kind: str) -> None:
     """Frames are fitted to the last one's shape, since some worlds grow."""
-    from PIL import Image, ImageOps
+    from PIL import Image
 
     sizes = []
     for frame in frames:
@@ -54,11 +54,19 @@ def write_film(frames: Sequence[Path | IO[bytes]], path: Path, kind: str) -> Non
 
     def fitted(frame: Path | IO[bytes]) -> Image.Image:
         with Image.open(frame) as image:
-            if image.size == size:
-                return image.copy()
-            return ImageOps.pad(image.convert("RGB"), size, Image.Resampling.NEAREST, BACKGROUND)
+            return image.copy() if image.size == size else _padded(image, size)
 
     (_write_gif if kind == "gif" else _write_mp4)(map(fitted, frames), path, size, width // size[0])
+
+
+def _padded(image: "Image", size: Size) -> "Image":
+    """A palette with room for the margin's colour is kept, which saves making another."""
+    from PIL import Image, ImageOps
+
+    if image.mode != "P" or (spare := int(np.asarray(image).max()) + 1) > _CLEAR:
+        return ImageOps.pad(image.convert("RGB"), size, Image.Resampling.NEAREST, BACKGROUND)
+    image.putpalette([*(image.getpalette() or [])[: 3 * spare], *palette(BACKGROUND)[0]])
+    return ImageOps.pad(image, size, Image.Resampling.NEAREST, spare)
 
 
 def _paletted(image: "Image") -> "Image":
