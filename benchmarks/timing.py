@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ALIFELAB = [sys.executable, "-m", "alifelab"]
+_AS_INSTALLED = {"PYTHONDONTWRITEBYTECODE": ""}  # Or Python would parse every module at each start.
 
 
 class Cost(NamedTuple):
@@ -30,7 +31,7 @@ def run(command: list[str], folder: Path, **environment: str) -> Cost:
     with subprocess.Popen(
         command,
         cwd=folder,
-        env=os.environ | environment,
+        env=os.environ | _AS_INSTALLED | environment,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
     ) as process:
