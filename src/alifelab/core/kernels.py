@@ -97,6 +97,11 @@ def subroutine(function: Function) -> Function:
     return cast(Function, _Part(function, forceinline=False))
 
 
+def view(function: Function) -> Function:
+    """Like `inline`, for a function that returns part of an array, which Numba would refuse."""
+    return numba.njit(inline="always")(function)
+
+
 def kernel(function: Function) -> Function:
     """Compile, on first use, a function that Python calls, and cache it on disk."""
 

@@ -63,6 +63,37 @@ def _copy_record(_: Any, target: Any, source: Any) -> Any:
     return types.void(target, target), generate
 
 
+def _check_bytes(context: Any, builder: Any, array: Any, end: Any) -> None:
+    if config.BOUNDSCHECK:
+        length = builder.mul(array.nitems, array.itemsize)
+        cgutils.do_boundscheck(context, builder, end, builder.add(length, length.type(1)))
+
+
+def _copy_bytes(_: Any, target: Any, source: Any, count: Any) -> Any:
+    """Copy the first bytes of one contiguous array over another's, whatever their types."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        to = context.make_array(target)(context, builder, arguments[0])
+        origin = context.make_array(source)(context, builder, arguments[1])
+        for array in (to, origin):
+            _check_bytes(context, builder, array, arguments[2])
+        pointers = (builder.bitcast(array.data, cgutils.voidptr_t) for array in (to, origin))
+        cgutils.raw_memcpy(builder, *pointers, arguments[2], 1)
+
+    return types.void(target, source, types.int64), generate
+
+
+def _record_in(_: Any, array: Any, offset: Any, like: Any) -> Any:
+    """View part of a byte array as a record of the same type as another."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view, start = context.make_array(array)(context, builder, arguments[0]), arguments[1]
+        _check_bytes(context, builder, view, builder.add(start, start.type(like.size)))
+        return builder.bitcast(builder.gep(view.data, [start]), context.get_value_type(like))
+
+    return like(array, types.int64, like), generate
+
+
 def _prefetcher(locality: int) -> Callable[[Any, int, int], None]:
     """LLVM's locality is 3 for the first cache, and 2 for the second, which takes more at once."""
 
@@ -84,6 +115,16 @@ def _prefetcher(locality: int) -> Callable[[Any, int, int], None]:
     return cast(Callable[[Any, int, int], None], intrinsic(start_loading))
 
 
+def _seldom(_: Any) -> Any:
+    """Mark the branch that this is in as rare, and keep it a branch. It runs no instruction."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        call = builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+        call.attributes = ir.FunctionAttributes(["cold"])
+
+    return types.void(), generate
+
+
 def _call_at(_: Any, address: Any, record: Any) -> Any:
     """Call the `numba.cfunc` at an address, which takes one record and returns an int64."""
 
@@ -99,5 +140,8 @@ set_word: Callable[[Any, int, int], None] = intrinsic(_set_word)
 count_ones: Callable[[int], int] = intrinsic(_count_ones)
 lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)
 prefetch, prefetch_far = _prefetcher(3), _prefetcher(2)
+seldom: Callable[[], None] = intrinsic(_seldom)
 call_at: Callable[[int, Any], int] = intrinsic(_call_at)
 copy_record: Callable[[Any, Any], None] = intrinsic(_copy_record)
+copy_bytes: Callable[[Any, Any, int], None] = intrinsic(_copy_bytes)
+record_in: Callable[[Any, int, Any], Any] = intrinsic(_record_in)

@@ -129,7 +129,7 @@ class AvidaWorld(World[Experiment]):
             name: np.asarray(column).item()
             for name, column in self._columns(np.array([cell])).items()
         }
-        (cpu,), (tape,), _ = self._population.present_cpus(np.array([cell]))
+        cpu, tape = self._population.present_cpu(cell)
         if self.settings.is_transsmt:
             return row | {"occupied": True} | describe_cpu(cpu, tape)
         return row | {
@@ -141,7 +141,7 @@ class AvidaWorld(World[Experiment]):
 
     def _state(self) -> dict[str, Array]:
         simulation = self._simulation
-        if simulation.clock["in_update"] or simulation.clock["waiting"]:
+        if simulation.clock["phase"] or simulation.clock["waiting"]:
             raise AlifelabError("this world was interrupted within an update; step it once more")
         return storage.store(self._population) | {
             "event_times": simulation.timetable.next_times,

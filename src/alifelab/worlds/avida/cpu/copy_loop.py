@@ -5,6 +5,7 @@ from alifelab.core.machine import WORD, set_word, word_at
 from alifelab.worlds.avida.cpu.labels import FULL_LABEL, after_copying, from_end, read_complement
 from alifelab.worlds.avida.cpu.layout import (
     FLOW,
+    H_ALLOC,
     H_COPY,
     IF_LABEL,
     IP,
@@ -29,7 +30,7 @@ NOT_A_COPY_LOOP = -1
 
 @inline
 def trace_loop(cpu: Record, tape: Array, rules: Record) -> tuple[int, int, int, int]:
-    """Follow one turn from the flow head, supposing that its one if-label fails.
+    """Follow one turn from the flow head, supposing that its if-label, if it has one, fails.
 
     Return its cycles, its copies, the label that ends the loop, and its last site. Cycles is
     NOT_A_COPY_LOOP if the turn does anything else, and 0 if it would set an executed flag.
@@ -50,14 +51,16 @@ def trace_loop(cpu: Record, tape: Array, rules: Record) -> tuple[int, int, int, 
             for offset in range(min(length, rules.MAX_LABEL_EXE_SIZE)):
                 flags &= site(tape, position + offset + 1)
             position += length + 1
-        elif opcode == MOV_HEAD and copies and exit_label:
+        elif opcode == MOV_HEAD:
             position += 1
             if position < size and letter(tape, position) < NOPS:
                 if rules.plain_opcodes[letter(tape, position)] != IP:
                     break
                 flags &= site(tape, position)
             return cycles if flags else 0, copies, exit_label, position
-        elif opcode >= NOPS:
+        elif opcode >= NOPS and not (
+            opcode == H_ALLOC and rules.REQUIRE_ALLOCATE and cpu.allocated
+        ):
             break
         position += 1
     return NOT_A_COPY_LOOP, 0, 0, 0
@@ -69,34 +72,39 @@ def skip_copy_loop(cpu: Record, tape: Array, rules: Record, cycles_left: int) ->
     but true copying. Return the cycles used, or NOT_A_COPY_LOOP.
     """
     cycles, copies, exit_label, loop_end = trace_loop(cpu, tape, rules)
-    read, write = widen(cpu.heads[READ]), widen(cpu.heads[WRITE])
-    if cycles <= 0 or write <= loop_end or write <= read:
+    if cycles <= 0 or 0 < exit_label == cpu.copied_label:
         return min(cycles, 0)
+    if copies == 0:
+        return cycles_left // cycles * cycles
+    read, write = widen(cpu.heads[READ]), widen(cpu.heads[WRITE])
     count = min(
-        cycles_left // cycles * copies, cpu.true_copies_left, write - read, cpu.size - 1 - write
+        cycles_left // cycles * copies, cpu.true_copies_left, cpu.size - 1 - max(read, write)
     )
-    # The label's last two nops are enough to stop at; the interpreter decides the rest.
-    before, first, second = (
-        from_end(cpu.copied_label, 0),
-        from_end(exit_label, 1),
-        from_end(exit_label, 0),
-    )
-    turns = (find_pair(tape, read, read + count, before, first, second) - read) // copies
-    if turns == 0 or cpu.copied_label == exit_label:
+    if write > read:  # Not as far as reading its own copies.
+        count = min(count, write - read)
+    if write <= loop_end and write != read:  # Nor as far as writing over the loop.
+        count = min(count, cpu.heads[FLOW] - write)
+    if exit_label and count >= copies:
+        # The label's last two nops are enough to stop at; the interpreter decides the rest.
+        before = from_end(cpu.copied_label, 0)
+        first, second = from_end(exit_label, 1), from_end(exit_label, 0)
+        count = find_pair(tape, read, read + count, before, first, second) - read
+    if count < copies:
         return 0
+    turns = count // copies
     count = turns * copies
-
-    for offset in range(0, count, WORD):
-        old, changed = word_at(tape, write + offset), first_sites(count - offset)
-        new = (word_at(tape, read + offset) & LETTERS) | COPIED_FLAGS | (old & EXECUTED_FLAGS)
-        set_word(tape, write + offset, (new & changed) | (old & ~changed))
 
     last_other = read + count - 1
     while last_other > read and letter(tape, last_other) < NOPS:
         last_other -= 1
     for position in range(last_other, read + count):
         cpu.copied_label = after_copying(cpu.copied_label, letter(tape, position))
+    for offset in range(0, count, WORD):
+        old, changed = word_at(tape, write + offset), first_sites(count - offset)
+        new = (word_at(tape, read + offset) & LETTERS) | COPIED_FLAGS | (old & EXECUTED_FLAGS)
+        set_word(tape, write + offset, (new & changed) | (old & ~changed))
     cpu.heads[READ] += count
     cpu.heads[WRITE] += count
     cpu.true_copies_left -= count
+    rules.trace.copies += count
     return turns * cycles

@@ -1,9 +1,9 @@
-"""The instructions. Each takes the instruction pointer and returns the last site that it used."""
+"""The longer instructions. Those that take the instruction pointer return the last site used."""
 
 import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, widen
-from alifelab.core.machine import WORD, set_word
+from alifelab.core.machine import WORD, lowest_bit, set_word, word_at
 from alifelab.worlds.avida.cpu.labels import (
     after_copying,
     find_label,
@@ -33,8 +33,13 @@ from alifelab.worlds.avida.cpu.lifecycle import (
 from alifelab.worlds.avida.cpu.mutation import miscopy, random_letter
 from alifelab.worlds.avida.cpu.tape import (
     COPIED,
+    COPIED_FLAGS,
+    EVERY_SITE,
     EXECUTED,
+    EXECUTED_FLAGS,
     LETTER,
+    LETTERS,
+    first_sites,
     letter,
     site,
 )
@@ -46,71 +51,36 @@ def following(position: int, size: int) -> int:
 
 
 @inline
-def argument(tape: Array, size: int, rules: Record, ip: int, default: int) -> tuple[int, int]:
-    """Return the register or head that a following nop names, and the last site used."""
-    nop = site(tape, ip + 1)
-    # Without branches: whether a nop follows is more than a processor can predict.
-    present = ((nop & LETTER) < NOPS) & (ip + 1 < size)
-    tape[np.uint64(ip + 1)] = nop | (EXECUTED * present)
-    named = widen(rules.plain_opcodes[nop & LETTER])
-    return named if present else default, ip + present
+def skip_nops(tape: Array, ip: int, most: int) -> int:
+    """A shortcut: run the nops that follow, a word at a time. Return how many."""
+    skipped = 0
+    while True:
+        word = word_at(tape, ip + skipped + 1)
+        # The sum carries into bit 6 of every site that is no nop.
+        others = ((word & LETTERS) + (COPIED - NOPS) * EVERY_SITE) & COPIED_FLAGS
+        count = min(lowest_bit(others) >> 3, most - skipped)
+        if count:
+            set_word(tape, ip + skipped + 1, word | (EXECUTED_FLAGS & first_sites(count)))
+        skipped += count
+        if count < WORD:
+            return skipped
 
 
 @inline
-def partner(register: int) -> int:
-    return AX if register == CX else register + 1
-
-
-@inline
-def if_not_equal(cpu: Record, tape: Array, size: int, rules: Record, ip: int) -> int:
-    register, ip = argument(tape, size, rules, ip, BX)
-    holds = cpu.registers[register] != cpu.registers[partner(register)]
-    return ip if holds else following(ip, size)
-
-
-@inline
-def if_less(cpu: Record, tape: Array, size: int, rules: Record, ip: int) -> int:
-    register, ip = argument(tape, size, rules, ip, BX)
-    holds = cpu.registers[register] < cpu.registers[partner(register)]
-    return ip if holds else following(ip, size)
-
-
-@inline
-def if_label(cpu: Record, tape: Array, size: int, rules: Record, ip: int) -> int:
+def read_and_compare(
+    cpu: Record, tape: Array, size: int, rules: Record, ip: int
+) -> tuple[int, bool]:
+    """Also say whether the label's complement has just been copied."""
     label, length = read_complement(tape, size, ip, rules.copied_complements)
     mark_label_executed(tape, rules, ip, length)
-    return ip + length if label == cpu.copied_label else following(ip + length, size)
+    return ip + length, label == cpu.copied_label
 
 
 @inline
-def move_head(cpu: Record, tape: Array, size: int, rules: Record, ip: int) -> tuple[int, bool]:
-    """Also say whether the instruction pointer itself moved."""
-    head, ip = argument(tape, size, rules, ip, IP)
-    cpu.heads[head] = cpu.heads[FLOW]
-    return (cpu.heads[FLOW] - 1, True) if head == IP else (ip, False)
-
-
-@inline
-def jump_head(cpu: Record, tape: Array, size: int, rules: Record, ip: int) -> int:
-    head, ip = argument(tape, size, rules, ip, IP)
+def jump_head(cpu: Record, size: int, ip: int, head: int) -> int:
     cpu.heads[IP] = ip
     cpu.heads[head] = wrap(widen(np.int32(cpu.heads[head] + cpu.registers[CX])), size)
-    return cpu.heads[IP]
-
-
-@inline
-def get_head(cpu: Record, tape: Array, size: int, rules: Record, ip: int) -> int:
-    head, ip = argument(tape, size, rules, ip, IP)
-    cpu.heads[IP] = ip
-    cpu.registers[CX] = cpu.heads[head]
-    return ip
-
-
-@inline
-def set_flow(cpu: Record, tape: Array, size: int, rules: Record, ip: int) -> int:
-    register, ip = argument(tape, size, rules, ip, CX)
-    cpu.heads[FLOW] = wrap(cpu.registers[register], size)
-    return ip
+    return widen(cpu.heads[IP])
 
 
 @inline
@@ -133,7 +103,7 @@ def pop(cpu: Record) -> int:
 
 @inline
 def swap(cpu: Record, register: int) -> None:
-    other = partner(register)
+    other = following(register, NOPS)
     cpu.registers[register], cpu.registers[other] = cpu.registers[other], cpu.registers[register]
 
 
@@ -213,16 +183,13 @@ def write_copy(tape: Array, target: int, copied: int) -> None:
 
 
 @inline
-def copy(cpu: Record, tape: Array, rules: Record) -> bool:
-    """Copy from the read head to the write head. Return False if the tape is too short."""
+def copy(cpu: Record, tape: Array, rules: Record) -> None:
+    """Copy from the read head to the write head."""
     copied, target = letter(tape, cpu.heads[READ]), cpu.heads[WRITE]
     cpu.copied_label = after_copying(cpu.copied_label, copied)
     write_copy(tape, widen(target), copied)
     cpu.true_copies_left -= 1
     if cpu.true_copies_left < 0:
-        if cpu.size + 2 + WORD > len(tape):
-            return False
         miscopy(cpu, tape, rules)
     cpu.heads[READ] = following(cpu.heads[READ], cpu.size)
     cpu.heads[WRITE] = following(cpu.heads[WRITE], cpu.size)
-    return True

@@ -1,45 +1,33 @@
 """The one interpreter, which serves the population and the test CPU."""
 
-# Only a chain of == compiles to one jump table; `in` does not.
-# ruff: noqa: SIM109
-
-import numpy as np
-
 from alifelab.core.kernels import Array, Record, inline, subroutine, widen
-from alifelab.core.machine import WORD
+from alifelab.core.machine import seldom
 from alifelab.core.streams import chance
 from alifelab.worlds.avida.cpu.classic import run_classic
 from alifelab.worlds.avida.cpu.copy_loop import NOT_A_COPY_LOOP, skip_copy_loop
+from alifelab.worlds.avida.cpu.dataflow import follow
 from alifelab.worlds.avida.cpu.instructions import (
     allocate,
-    argument,
     can_allocate,
     copy,
-    following,
-    get_head,
-    if_label,
-    if_less,
-    if_not_equal,
     jump_head,
     largest_allocation,
-    move_head,
     pop,
     push,
+    read_and_compare,
     search,
-    set_flow,
+    skip_nops,
     swap,
     take_input,
 )
 from alifelab.worlds.avida.cpu.layout import (
-    ADD,
-    ALLOCATE,
     AX,
     BX,
     CHARGED,
     CX,
-    DEC,
     DIVIDE,
     DIVIDED,
+    FLOW,
     GET,
     GET_HEAD,
     H_ALLOC,
@@ -47,51 +35,83 @@ from alifelab.worlds.avida.cpu.layout import (
     H_DIVIDE,
     H_SEARCH,
     IF_LABEL,
-    IF_LESS,
-    IF_N_EQU,
-    INC,
     IO,
     IP,
     JMP_HEAD,
     MOV_HEAD,
-    NAND,
     NOP_X,
     NOPS,
-    OUT_OF_ROOM,
     PLUG_IN,
     POP,
     PUSH,
-    PUT,
     REACTED,
     READ,
     REPRO,
     REPRODUCED,
     RUNNING,
     SET_FLOW,
-    SHIFT_L,
-    SHIFT_R,
-    SUB,
     SWAP,
     SWAP_STK,
     WRITE,
 )
-from alifelab.worlds.avida.cpu.lifecycle import ALLOWED, RESET, count_instruction, try_to_divide
+from alifelab.worlds.avida.cpu.lifecycle import (
+    ALLOWED,
+    RESET,
+    count_instruction,
+    try_to_divide,
+    wrap,
+)
+from alifelab.worlds.avida.cpu.orders import (
+    CALCULATE,
+    MANY_NOPS,
+    TEST,
+    branch_of,
+    calculate,
+    letter_of,
+    named_in,
+    nops_taken,
+    order_number,
+)
 from alifelab.worlds.avida.cpu.plug_in_calls import run_plug_in
-from alifelab.worlds.avida.cpu.tape import EXECUTED, LETTER, site
+from alifelab.worlds.avida.cpu.tape import letter, mark_executed
 from alifelab.worlds.avida.environment.rewards import ON_OUTPUT, give_output
 
 
 @inline
-def _charge(cpu: Record, counts: Array, rules: Record, which: int) -> int:
-    """Return the opcode to run in this cycle, or CHARGED while its cost is being paid."""
+def _after(tape: Array, size: int, rules: Record, ip: int) -> tuple[int, int]:
+    """Return the next site and its order."""
+    ip += 1
+    nop = letter(tape, ip + 1)
+    if ip + 1 >= size:
+        seldom()
+        ip *= ip < size
+        nop = letter(tape, ip + 1) if ip + 1 < size else NOPS
+    return ip, widen(rules.orders[order_number(letter(tape, ip), nop)])
+
+
+@inline
+def _charge(cpu: Record, tape: Array, counts: Array, rules: Record, ip: int, order: int) -> int:
+    """Return the order to run in this cycle; it stays the same while its cost is being paid."""
+    which = letter_of(order)
     cpu.cycles_paid += 1
     if cpu.cycles_paid < rules.costs[which]:
-        return CHARGED
+        return order
     cpu.cycles_paid = 0
     if chance(cpu, rules.failure_chances[which]):
         return NOP_X
     count_instruction(counts, rules, which, widen(1))
-    return widen(rules.plain_opcodes[which])
+    nop = letter(tape, ip + 1) if ip + 1 < cpu.size else NOPS
+    return widen(rules.plain_orders[order_number(which, nop)])
+
+
+@inline
+def _try_to_allocate(cpu: Record, tape: Array, counts: Array, rules: Record, which: int) -> None:
+    most = rules.plain_opcodes[which] == H_ALLOC
+    extra = largest_allocation(cpu, rules) if most else cpu.registers[BX]
+    if can_allocate(cpu, rules, extra):
+        allocate(cpu, tape, rules, extra)
+    else:
+        count_instruction(counts, rules, which, widen(-1))
 
 
 @inline
@@ -108,117 +128,107 @@ def execute(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int)
     """Run for at most `cycles`, or to the end of its life, and return why it stopped.
 
     DIVIDED leaves the offspring on the tape. REACTED leaves an output whose reward depends on
-    shared resources. OUT_OF_ROOM leaves the CPU unusable: start again with a longer tape.
+    shared resources. The tape must have room for MAX_MEMORY.
     """
     registers = cpu.registers
     ip, size = widen(cpu.heads[IP]), widen(cpu.size)
     left = min(cycles, cpu.lifespan - cpu.time_used)
     end_time = cpu.time_used + left
     other_loop = -1  # Where a loop begins that the shortcut cannot take.
+    tracing, rules.trace.is_wanted = rules.trace.is_wanted, False
+    ip, order = _after(tape, size, rules, ip - 1)
     while left > 0:
         left -= 1
-        current = site(tape, ip)
-        tape[np.uint64(ip)] = current | EXECUTED
-        opcode = widen(rules.opcodes[current & LETTER])
-        if opcode == CHARGED:
-            opcode = _charge(cpu, counts, rules, current & LETTER)
-            if opcode == CHARGED:
+        mark_executed(tape, ip)
+        if branch_of(order) == CHARGED:
+            seldom()
+            order, tracing = _charge(cpu, tape, counts, rules, ip, order), False
+            if branch_of(order) == CHARGED:
                 continue
-        if opcode == IF_N_EQU:
-            ip = if_not_equal(cpu, tape, size, rules, ip)
-        elif opcode == IF_LESS:
-            ip = if_less(cpu, tape, size, rules, ip)
-        elif opcode == IF_LABEL:
-            ip = if_label(cpu, tape, size, rules, ip)
-        elif opcode == MOV_HEAD:
-            ip, jumped = move_head(cpu, tape, size, rules, ip)
-            if jumped and rules.shortcuts and ip + 1 != other_loop:
-                skipped = skip_copy_loop(cpu, tape, rules, left)
-                if skipped == NOT_A_COPY_LOOP:
-                    other_loop = ip + 1
-                else:
-                    left -= skipped
-        elif opcode == JMP_HEAD:
-            ip = jump_head(cpu, tape, size, rules, ip)
-        elif opcode == GET_HEAD:
-            ip = get_head(cpu, tape, size, rules, ip)
-        elif opcode == SET_FLOW:
-            ip = set_flow(cpu, tape, size, rules, ip)
-        elif opcode == SHIFT_R:
-            register, ip = argument(tape, size, rules, ip, BX)
-            registers[register] >>= 1
-        elif opcode == SHIFT_L:
-            register, ip = argument(tape, size, rules, ip, BX)
-            registers[register] <<= 1
-        elif opcode == INC:
-            register, ip = argument(tape, size, rules, ip, BX)
-            registers[register] += 1
-        elif opcode == DEC:
-            register, ip = argument(tape, size, rules, ip, BX)
-            registers[register] -= 1
-        elif opcode == PUSH:
-            register, ip = argument(tape, size, rules, ip, BX)
-            push(cpu, widen(registers[register]))
-        elif opcode == POP:
-            register, ip = argument(tape, size, rules, ip, BX)
-            registers[register] = pop(cpu)
-        elif opcode == SWAP_STK:
+        branch, named, begun = branch_of(order), named_in(order), ip
+        if nops_taken(order):  # A branch, so that the next turn need not wait for this order.
+            ip += 1
+            mark_executed(tape, ip)
+        # Decoded before the branch, which is often mispredicted, so that the two overlap.
+        onward, upcoming = _after(tape, size, rules, ip)
+        if tracing:
+            tracing = follow(cpu, tape, rules, begun, order)
+
+        if branch == CALCULATE:
+            registers[named] = calculate(cpu, order)
+        elif branch == PUSH:
+            push(cpu, widen(registers[named]))
+        elif branch == POP:
+            registers[named] = pop(cpu)
+        elif branch == SWAP_STK:
             cpu.active_stack ^= 1
-        elif opcode == SWAP:
-            register, ip = argument(tape, size, rules, ip, BX)
-            swap(cpu, register)
-        elif opcode == ADD:
-            register, ip = argument(tape, size, rules, ip, BX)
-            registers[register] = registers[BX] + registers[CX]
-        elif opcode == SUB:
-            register, ip = argument(tape, size, rules, ip, BX)
-            registers[register] = registers[BX] - registers[CX]
-        elif opcode == NAND:
-            register, ip = argument(tape, size, rules, ip, BX)
-            registers[register] = ~(registers[BX] & registers[CX])
-        elif opcode == IO or opcode == PUT:
-            register, ip = argument(tape, size, rules, ip, BX)
-            rewarded = give_output(cpu, counts, rules, widen(registers[register]), widen(ON_OUTPUT))
-            registers[register] = 0
-            if opcode == IO:
-                take_input(cpu, register)
+        elif branch == SWAP:
+            swap(cpu, named)
+        elif branch == GET_HEAD:
+            cpu.heads[IP] = ip
+            registers[CX] = cpu.heads[named]
+        elif branch == SET_FLOW:
+            cpu.heads[FLOW] = wrap(widen(registers[named]), size)
+        elif branch == IO:
+            rewarded = give_output(cpu, counts, rules, widen(registers[named]), widen(ON_OUTPUT))
+            registers[named] = 0
+            if rules.plain_opcodes[letter_of(order)] == IO:
+                take_input(cpu, named)
             if not rewarded:
-                cpu.heads[IP], cpu.time_used = following(ip, size), end_time - left
+                cpu.heads[IP], cpu.time_used = onward, end_time - left
                 return REACTED
-        elif opcode == GET:
-            register, ip = argument(tape, size, rules, ip, CX)
-            take_input(cpu, register)
-        elif opcode == H_SEARCH:
-            ip = search(cpu, tape, size, rules, ip)
-        elif opcode == H_COPY:
-            if not copy(cpu, tape, rules):
-                return OUT_OF_ROOM
-            size = widen(cpu.size)
-        elif opcode == H_ALLOC or opcode == ALLOCATE:
-            extra = largest_allocation(cpu, rules) if opcode == H_ALLOC else registers[BX]
-            if not can_allocate(cpu, rules, extra):
-                count_instruction(counts, rules, current & LETTER, widen(-1))
-            elif size + extra + WORD > len(tape):
-                return OUT_OF_ROOM
+        elif branch == TEST:
+            if not calculate(cpu, order):
+                onward, upcoming = _after(tape, size, rules, onward)
+        elif branch == IF_LABEL:
+            ip, matches = read_and_compare(cpu, tape, size, rules, ip)
+            onward, upcoming = _after(tape, size, rules, ip)
+            if not matches:
+                onward, upcoming = _after(tape, size, rules, onward)
+        elif branch == GET:
+            take_input(cpu, named)
+        elif branch != NOP_X:  # The rest may move the instruction pointer, or change the memory.
+            if branch == MANY_NOPS:
+                skipped = skip_nops(tape, ip, min(left, size - 1 - ip))
+                ip, left = ip + skipped, left - skipped
+            elif branch == MOV_HEAD:
+                cpu.heads[named] = cpu.heads[FLOW]
+                if named == IP:
+                    ip = cpu.heads[FLOW] - 1
+                    if rules.shortcuts and ip + 1 != other_loop:
+                        skipped = skip_copy_loop(cpu, tape, rules, left)
+                        other_loop = ip + 1 if skipped == NOT_A_COPY_LOOP else other_loop
+                        left -= max(skipped, 0)
+            elif branch == JMP_HEAD:
+                ip = jump_head(cpu, size, ip, named)
+            elif branch == H_SEARCH:
+                ip = search(cpu, tape, size, rules, ip)
+            elif branch == H_COPY:
+                copy(cpu, tape, rules)
+                size = widen(cpu.size)
+            elif branch == H_ALLOC:
+                _try_to_allocate(cpu, tape, counts, rules, letter_of(order))
+                size = widen(cpu.size)
+            elif branch == H_DIVIDE:
+                which, age = letter_of(order), end_time - left
+                opcode = widen(rules.plain_opcodes[which])
+                if rules.matings[which]:
+                    cpu.mating = rules.matings[which]
+                start, end = offspring_bounds(cpu, opcode)
+                verdict = try_to_divide(cpu, tape, counts, rules, age, start, end, opcode == REPRO)
+                if verdict == ALLOWED:
+                    cpu.heads[IP], cpu.time_used, rules.trace.is_whole = ip, age, tracing
+                    return REPRODUCED if opcode == REPRO else DIVIDED
+                count_instruction(counts, rules, which, widen(-1))
+                if verdict == RESET:
+                    ip = -1
+            elif branch == PLUG_IN:
+                seldom()
+                ip = run_plug_in(cpu, tape, rules, ip)
             else:
-                allocate(cpu, tape, rules, extra)
-                size += extra
-        elif opcode == H_DIVIDE or opcode == DIVIDE or opcode == REPRO:
-            if rules.matings[current & LETTER]:
-                cpu.mating = rules.matings[current & LETTER]
-            start, end = offspring_bounds(cpu, opcode)
-            age = end_time - left
-            verdict = try_to_divide(cpu, tape, counts, rules, age, start, end, opcode == REPRO)
-            if verdict == ALLOWED:
-                cpu.heads[IP], cpu.time_used = ip, age
-                return REPRODUCED if opcode == REPRO else DIVIDED
-            count_instruction(counts, rules, current & LETTER, widen(-1))
-            if verdict == RESET:
-                ip = -1
-        elif opcode == PLUG_IN:
-            ip = run_plug_in(cpu, tape, rules, ip)
-        elif opcode != NOP_X and opcode >= NOPS:
-            ip = run_classic(cpu, tape, rules, ip, opcode)
-        ip = following(ip, size)
+                seldom()
+                ip = run_classic(cpu, tape, rules, ip, branch)
+            onward, upcoming = _after(tape, size, rules, ip)
+        ip, order = onward, upcoming
     cpu.heads[IP], cpu.time_used = ip, end_time
     return RUNNING

@@ -51,7 +51,7 @@ AX, BX, CX = range(3)
 IP, READ, WRITE, FLOW = range(4)
 
 # Why the interpreter stopped.
-RUNNING, DIVIDED, REPRODUCED, REACTED, OUT_OF_ROOM = range(5)
+RUNNING, DIVIDED, REPRODUCED, REACTED = range(4)
 
 CPU = np.dtype(
     [

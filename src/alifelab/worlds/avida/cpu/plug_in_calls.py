@@ -3,17 +3,19 @@
 from alifelab.core.kernels import Array, Record, subroutine, widen
 from alifelab.core.machine import call_at
 from alifelab.core.streams import uniform
-from alifelab.worlds.avida.cpu.instructions import argument, following
-from alifelab.worlds.avida.cpu.layout import INPUTS
-from alifelab.worlds.avida.cpu.tape import letter
+from alifelab.worlds.avida.cpu.instructions import following
+from alifelab.worlds.avida.cpu.layout import INPUTS, NOPS
+from alifelab.worlds.avida.cpu.tape import letter, mark_executed
 
 
 @subroutine
 def run_plug_in(cpu: Record, tape: Array, rules: Record, ip: int) -> int:
     which, view, size = letter(tape, ip), rules.cpu_view, widen(cpu.size)
     view.register = rules.default_registers[which]
-    if view.register >= 0:
-        view.register, ip = argument(tape, size, rules, ip, view.register)
+    if view.register >= 0 and ip + 1 < size and letter(tape, ip + 1) < NOPS:
+        ip += 1
+        mark_executed(tape, ip)
+        view.register = rules.plain_opcodes[letter(tape, ip)]
     for index in range(3):
         view.registers[index] = cpu.registers[index]
     for index in range(INPUTS):

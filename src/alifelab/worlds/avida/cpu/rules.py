@@ -14,6 +14,9 @@ from alifelab.worlds.avida.cpu.layout import (
     OPCODES,
     PLUG_IN,
 )
+from alifelab.worlds.avida.cpu.lifecycle import ALLOCATE_BLANK, PARENT_RESTARTS
+from alifelab.worlds.avida.cpu.memo import MEMO_FIELDS
+from alifelab.worlds.avida.cpu.orders import ORDERS, charged, order_table
 from alifelab.worlds.avida.cpu.tape import LETTER
 from alifelab.worlds.avida.environment.tables import ENVIRONMENT_FIELDS, fill_environment
 from alifelab.worlds.avida.plug_ins import CPU_VIEW, PLUG_IN_INSTRUCTIONS
@@ -27,7 +30,10 @@ _NUMBERS = {
 }
 _LETTERS = LETTER + 1
 
-RATE_SET = np.dtype([(name, "f8") for name in ("any_copy", "any_slip", *RATES)])
+RATE_SET = np.dtype(
+    [(name, "f8") for name in ("any_copy", "any_slip", *RATES)] + [("only_substitutes", "?")],
+    align=True,
+)
 RULES = np.dtype(
     [
         *_NUMBERS.items(),
@@ -36,7 +42,7 @@ RULES = np.dtype(
         ("longest_genome", "i8"),
         ("slip_filler", "i8"),
         ("deme_size", "i8"),
-        ("crossover_growth", "i8"),  # The most by which a recombinant outgrows both sources.
+        ("makes_memos", "?"),
         ("tests_mutants", "?"),
         ("sterilizes_parents", "?"),
         ("has_point_mutations", "?"),
@@ -47,6 +53,8 @@ RULES = np.dtype(
         ("instruction_count", "i8"),
         ("opcodes", "u1", _LETTERS),
         ("plain_opcodes", "u1", _LETTERS),  # The same, with no CHARGED in the way.
+        ("orders", "i8", ORDERS),
+        ("plain_orders", "i8", ORDERS),
         ("matings", "u1", _LETTERS),
         ("letter_bounds", "f8", _LETTERS),  # Each letter's share of [0, 1) in a mutation.
         ("sought_complements", "i8", NOPS),
@@ -58,6 +66,7 @@ RULES = np.dtype(
         ("cpu_view", CPU_VIEW),
         ("rate_sets", RATE_SET, MAX_RATE_SETS),
         *ENVIRONMENT_FIELDS,
+        *MEMO_FIELDS,
     ],
     align=True,
 )
@@ -82,7 +91,6 @@ def compile_rules(setup: Setup, *, shortcuts: bool = True) -> Record:
     rules["shortcuts"], rules["deme_size"] = shortcuts, config.deme_size
     rules["shortest_genome"] = max(MIN_GENOME, config.MIN_GENOME_SIZE)
     rules["longest_genome"] = min(MAX_GENOME, config.MAX_GENOME_SIZE or MAX_GENOME)
-    rules["crossover_growth"] = setup.has_sex * min(2 * config.MODULE_NUM + 2, MAX_GENOME)
     verdicts = {
         name for name in _NUMBERS if name.startswith(("REVERT_", "STERILIZE_")) and rules[name]
     }
@@ -95,7 +103,21 @@ def compile_rules(setup: Setup, *, shortcuts: bool = True) -> Record:
     set_rates(rules, np.array([[getattr(config, name) for name in RATES]]))
     _fill_instructions(rules, setup)
     fill_environment(rules, setup)
+    rules["makes_memos"] = shortcuts and _suits_memos(rules)
     return rules
+
+
+def _suits_memos(rules: Record) -> bool:
+    """Whether gestations begin alike, go alike in any cell, and are never called off."""
+    return bool(
+        rules["DIVIDE_METHOD"] == PARENT_RESTARTS
+        and rules["ALLOC_METHOD"] == ALLOCATE_BLANK
+        and rules["REQUIRE_ALLOCATE"]
+        and not rules["DIVIDE_FAILURE_RESETS"]
+        and not rules["other_task_count"]
+        and not rules["requisites"]["box"].any()
+        and not (rules["REQUIRE_EXACT_COPY"] or rules["sterilizes_parents"])
+    )
 
 
 def set_rates(rules: Record, table: Array) -> None:
@@ -108,6 +130,8 @@ def set_rates(rules: Record, table: Array) -> None:
             sets["any_copy"] += (1 - sets["any_copy"]) * sets[name]
         elif "SLIP" in name:
             sets["any_slip"] += sets[name]
+    others = [name for name in RATES if name.startswith("COPY_") and name != "COPY_MUT_PROB"]
+    sets["only_substitutes"] = sum(sets[name] for name in others) == 0
     rules["has_random_deaths"] = sets["DEATH_PROB"].any()
 
 
@@ -117,9 +141,9 @@ def _fill_instructions(rules: Record, setup: Setup) -> None:
     known = transsmt.OPCODES if setup.is_transsmt else OPCODES
     opcodes = [known.get(name, PLUG_IN) for name in names]
     for letter, (opcode, instruction) in enumerate(zip(opcodes, instructions, strict=True)):
-        charged = instruction.cost > 1 or instruction.prob_fail or setup.counts_instructions
+        is_charged = instruction.cost > 1 or instruction.prob_fail or setup.counts_instructions
         rules["opcodes"][letter], rules["plain_opcodes"][letter] = (
-            CHARGED if charged else opcode,
+            CHARGED if is_charged else opcode,
             opcode,
         )
         rules["costs"][letter], rules["failure_chances"][letter] = (
@@ -140,6 +164,10 @@ def _fill_instructions(rules: Record, setup: Setup) -> None:
     )
     if setup.is_transsmt:
         return
+    charges = (rules["opcodes"] == CHARGED).repeat(NOPS + 1)
+    skips_nops = rules["shortcuts"] and CHARGED not in rules["opcodes"][:NOPS]
+    orders = rules["plain_orders"] = order_table(opcodes, skips_nops=skips_nops)
+    rules["orders"] = np.where(charges, charged(orders), orders)
     complements = [(opcode + 1) % NOPS for opcode in opcodes[:NOPS]]
     rules["sought_complements"] = [opcodes.index(opcode) for opcode in complements]
     # Avida's if-label compares with the letters copied, as if the nops were always in order.

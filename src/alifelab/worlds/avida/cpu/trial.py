@@ -16,6 +16,7 @@ from alifelab.worlds.avida.cpu.layout import (
     DIVIDED,
     INPUTS,
     MAX_GENOME,
+    MAX_MEMORY,
     REACTED,
     REPRODUCED,
     RUNNING,
@@ -98,11 +99,15 @@ def check_inputs(setup: Setup, inputs: Sequence[int]) -> Sequence[int]:
     return inputs
 
 
+def longest_tape(setup: Setup) -> Array:
+    return np.zeros((MAX_TAPE if setup.is_transsmt else MAX_MEMORY) + 2 * WORD, np.uint8)
+
+
 def make_bench(setup: Setup, seed: int = 0, inputs: Sequence[int] = TEST_INPUTS) -> Bench:
     room = MAX_GENOME + 2 * WORD
     bench = Bench(
         cpu=np.zeros(1, setup.cpu_type)[0],
-        tape=np.zeros(room + MAX_TAPE * setup.is_transsmt, np.uint8),
+        tape=longest_tape(setup),
         counts=np.zeros((2, count_columns(setup)), np.int32),
         line=np.zeros((GENERATIONS + 1, room), np.uint8),
         sizes=np.zeros(GENERATIONS + 1, np.int64),

@@ -55,9 +55,11 @@ def _add_other_tasks(rules: Record, output: int, inputs: Inputs, inputs_read: in
 
 @inline
 def find_reactions(rules: Record, output: int, inputs: Array, inputs_read: int) -> bool:
-    """Set a bit in `rules.triggered` for each reaction whose task is done. Say if there is any."""
+    """Say if any reaction's task is done. If so, `rules.triggered` has a bit for each."""
     latest = widen(inputs[0]), widen(inputs[1]), widen(inputs[2])
     table = truth_table(output, latest, inputs_read)
+    if not (rules.reaction_sets[table] or rules.other_task_count):
+        return False
     for word in range(rules.reaction_words):
         rules.triggered[word] = rules.reactions_of_table[table, word]
     if rules.other_task_count:

@@ -65,6 +65,7 @@ ENVIRONMENT_FIELDS: list[tuple[Any, ...]] = [
     ),
     ("reacts_on_divide", "?"),
     ("reactions_of_table", "i8", (NOT_LOGIC + 1, _WORDS)),
+    ("reaction_sets", "u1", NOT_LOGIC + 1),  # Equal rows of that have one number; 0 is none.
     ("reactions", _REACTION, MAX_REACTIONS),
     ("requisites", _REQUISITE, MAX_PARTS),
     ("processes", _PROCESS, MAX_PARTS),
@@ -99,6 +100,11 @@ def fill_environment(rules: Record, setup: Setup) -> None:
         if not task.truth_tables:
             rules["other_tasks"][rules["other_task_count"]] = task.formula, task.address, active
             rules["other_task_count"] += 1
+
+    numbers = {bytes(8 * _WORDS): 0}
+    rules["reaction_sets"] = [
+        numbers.setdefault(row.tobytes(), len(numbers)) for row in rules["reactions_of_table"]
+    ]
 
     requisites = processes = 0
     for number, reaction in enumerate(setup.reactions):

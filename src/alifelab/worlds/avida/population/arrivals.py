@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alifelab.core.kernels import Array, kernel, widen
+from alifelab.core.kernels import Array, Record, inline, kernel, widen
 from alifelab.worlds.avida.cpu.hardware import by_hardware, nothing
 from alifelab.worlds.avida.cpu.tape import copy_letters
 from alifelab.worlds.avida.population.genebank import (
@@ -12,10 +12,10 @@ from alifelab.worlds.avida.population.genebank import (
     hash_genome,
     prune,
 )
+from alifelab.worlds.avida.population.heap import heap_is_short
 from alifelab.worlds.avida.population.life import die, move_in
 from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL
 from alifelab.worlds.avida.population.state import (
-    AHEAD,
     INJECTED,
     LAST_GESTATION,
     NONE,
@@ -73,9 +73,25 @@ def kill(state: State, cells: Array) -> None:
 
 
 @kernel
-def admit(state: State, founders: Array, letters: Array, bounds: Array, arrivals: Array) -> None:
-    """The caller makes room in the tapes, the genebank and the queue of the eldest."""
-    clock, rules, bank, genome = state.clock, state.rules, state.genebank, state.nursery
+def admit(
+    state: State, arrivals: Array, done: int, founders: Array, letters: Array, bounds: Array
+) -> int:
+    """Return how many have arrived. The caller makes room in the genebank and in `eldest`."""
+    if done == 0:
+        _record_founders(state, founders, letters, bounds)
+    while done < len(arrivals) and not heap_is_short(state.heap):
+        _arrive(state, arrivals[done], founders[arrivals[done].founder].slot)
+        done += 1
+    if done == len(arrivals):
+        for founder in founders:
+            state.genebank.genotypes[founder.slot].children -= 1
+            prune(state.clock, state.genebank, founder.slot)
+    return done
+
+
+@inline
+def _record_founders(state: State, founders: Array, letters: Array, bounds: Array) -> None:
+    clock, bank, genome = state.clock, state.genebank, state.nursery
     for index in range(len(founders)):
         founder, size = founders[index], bounds[index + 1] - bounds[index]
         copy_letters(genome, 0, letters, bounds[index], size)
@@ -95,25 +111,22 @@ def admit(state: State, founders: Array, letters: Array, bounds: Array, arrivals
             genotype.update_born = founder.update_born
             genotype.update_extinct = founder.update_extinct
 
-    for arrival in arrivals:
-        cell, slot = arrival.cell, founders[arrival.founder].slot
-        organism, genotype = state.organisms[cell], bank.genotypes[slot]
-        copy_letters(genome, 0, bank.genomes, genotype.address, widen(genotype.length))
-        if by_hardware(state.bench.cpu, nothing, lodge)(state, cell, slot):
-            continue
-        queued = organism.genotype != NONE and organism.eldest_entry >= clock.eldest_first
-        if rules.BIRTH_METHOD == OLDEST_OF_ALL and queued:
-            state.eldest[organism.eldest_entry % len(state.eldest)] = NONE
-        add_organism(clock, rules, bank, slot)
-        move_in(state, cell, slot, arrival.merit, 0, True, widen(organism.cell_rates))
-        organism.inherited_fitness = UNTESTED
-        organism.fitness, organism.gestation_time = 0.0, arrival.gestation_time
-        organism.lineage_label = arrival.lineage_label
-        organism.neutral_metric = arrival.neutral_metric
-        state.cpus[cell, AHEAD].executed_size = arrival.executed_size
-        for column in range(state.counts.shape[2]):
-            state.counts[cell, LAST_GESTATION, column] = 0
 
-    for founder in founders:
-        bank.genotypes[founder.slot].children -= 1
-        prune(clock, bank, founder.slot)
+@inline
+def _arrive(state: State, arrival: Record, slot: int) -> None:
+    clock, rules, cell = state.clock, state.rules, arrival.cell
+    organism = state.organisms[cell]
+    if by_hardware(state.bench.cpu, nothing, lodge)(state, cell, slot):
+        return
+    queued = organism.genotype != NONE and organism.eldest_entry >= clock.eldest_first
+    if rules.BIRTH_METHOD == OLDEST_OF_ALL and queued:
+        state.eldest[organism.eldest_entry % len(state.eldest)] = NONE
+    add_organism(clock, rules, state.genebank, slot)
+    move_in(state, cell, slot, arrival.merit, 0, True, widen(organism.cell_rates))
+    organism.inherited_fitness = UNTESTED
+    organism.fitness, organism.gestation_time = 0.0, arrival.gestation_time
+    organism.lineage_label = arrival.lineage_label
+    organism.neutral_metric = arrival.neutral_metric
+    state.cpus[cell].executed_size = arrival.executed_size
+    for column in range(state.counts.shape[2]):
+        state.counts[cell, LAST_GESTATION, column] = 0

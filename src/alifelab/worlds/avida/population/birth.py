@@ -6,13 +6,13 @@ from alifelab.worlds.avida.cpu.hardware import by_hardware, nothing
 from alifelab.worlds.avida.cpu.layout import DIVIDED, PAIRED, REPRODUCED
 from alifelab.worlds.avida.cpu.lifecycle import (
     PARENT_CARRIES_ON,
+    PARENT_RESTARTS,
     base_merit,
     carry_on_after_divide,
     draw_inputs,
     resize_memory,
     score_gestation,
     size_allowed,
-    take_offspring,
 )
 from alifelab.worlds.avida.cpu.mutation import mutate_offspring, mutate_per_site, random_letter
 from alifelab.worlds.avida.cpu.tape import copy_letters
@@ -24,22 +24,29 @@ from alifelab.worlds.avida.population.genebank import (
     classify_offspring,
     has_genome,
     record_gestation,
-    remove_organism,
 )
-from alifelab.worlds.avida.population.life import count_gestation, die, move_in, prefetch_cell
+from alifelab.worlds.avida.population.heap import NO_BLOCK, free_block
+from alifelab.worlds.avida.population.life import (
+    count_gestation,
+    die,
+    leave_genotype,
+    move_in,
+    prefetch_cell,
+)
 from alifelab.worlds.avida.population.migration import UNDECIDED, choose_by_deme
 from alifelab.worlds.avida.population.placement import choose_cell, face_parent
 from alifelab.worlds.avida.population.replay import settle
 from alifelab.worlds.avida.population.schedule import set_merit
 from alifelab.worlds.avida.population.screening import parent_turns_sterile, screen_mutant
 from alifelab.worlds.avida.population.state import (
-    AHEAD,
     LAST_GESTATION,
     NONE,
+    UNDER_WAY,
     Chamber,
     Demes,
     State,
 )
+from alifelab.worlds.avida.population.tapes import own_tape, sites_in_use, tape_of
 from alifelab.worlds.avida.transsmt.lifecycle import resume_after_divide
 from alifelab.worlds.avida.transsmt.parasites import choose_heirloom, hand_down, set_aside
 
@@ -58,15 +65,12 @@ def _fetch_genome(state: State, slot: int) -> int:
 
 @inline
 def conceive(state: State, cell: int) -> int:
-    """Put the offspring in the nursery, and return its length, CALLED_OFF or STERILIZED.
-
-    This changes nothing else but the clock's stream, so it can be taken back.
-    """
+    """Finish the offspring in the nursery, and return its length, CALLED_OFF or STERILIZED."""
     clock, rules, genome = state.clock, state.rules, state.nursery
-    parent, cpu = state.organisms[cell], state.cpus[cell, AHEAD]
+    parent, cpu = state.organisms[cell], state.cpus[cell]
     rates = rules.rate_sets[cpu.rates]
     if parent.outcome == DIVIDED:
-        size = take_offspring(cpu, state.tapes[cell, AHEAD], genome)
+        size = widen(cpu.offspring_size)
     elif not rules.REPRO_METHOD and state.organisms[parent.facing].genotype != NONE:
         return CALLED_OFF
     else:
@@ -88,10 +92,23 @@ def conceive(state: State, cell: int) -> int:
 
 
 @inline
+def _share_tape_again(state: State, cell: int) -> None:
+    """Most parents are pristine after a divide."""
+    parent, size = state.organisms[cell], widen(state.cpus[cell].size)
+    if (
+        parent.tape != NO_BLOCK
+        and state.rules.DIVIDE_METHOD == PARENT_RESTARTS
+        and sites_in_use(state.cpus[cell]) == size
+        and has_genome(state.genebank, widen(parent.genotype), tape_of(state, cell), size)
+    ):
+        parent.tape = free_block(state.heap, widen(parent.tape))
+
+
+@inline
 def _complete_gestation(state: State, cell: int) -> None:
     """Score a parent that has just divided, and set it going again."""
     clock, rules, parent = state.clock, state.rules, state.organisms[cell]
-    cpu, tape, counts = state.cpus[cell, AHEAD], state.tapes[cell, AHEAD], state.counts[cell]
+    cpu, tape, counts = state.cpus[cell], tape_of(state, cell), state.counts[cell]
     if rules.reacts_on_divide:
         feed(state, cell, widen(ON_DIVIDE))
     by_hardware(cpu, nothing, set_aside)(state, cell)
@@ -102,18 +119,21 @@ def _complete_gestation(state: State, cell: int) -> None:
     record_gestation(genotype, parent, cpu.copied_size, base_merit(cpu, rules) * cpu.bonus)
     count_gestation(state, state.demes, cell)
     for column in range(counts.shape[1]):
-        counts[LAST_GESTATION, column] = counts[AHEAD, column]
+        counts[LAST_GESTATION, column] = counts[UNDER_WAY, column]
     parent.born, parent.has_divided = clock.tick, 1
     parent.generation += rules.GENERATION_INC_METHOD
     clock.total_generation += rules.GENERATION_INC_METHOD
     if rules.DIVIDE_METHOD != PARENT_CARRIES_ON:
         parent.neutral_metric += normal(clock)
     carry_on = by_hardware(cpu, carry_on_after_divide, resume_after_divide)
-    carry_on(cpu, tape, counts[AHEAD], rules, widen(parent.outcome))
+    carry_on(cpu, tape, counts[UNDER_WAY], rules, widen(parent.outcome))
     rates = rules.rate_sets[cpu.rates]
     if rates.PARENT_MUT_PROB or rates.PARENT_INS_PROB or rates.PARENT_DEL_PROB:
         per_site = rates.PARENT_MUT_PROB, rates.PARENT_INS_PROB, rates.PARENT_DEL_PROB
+        own_tape(state, cell, cpu.size * (rates.PARENT_INS_PROB > 0))
+        tape = tape_of(state, cell)
         resize_memory(cpu, rules, mutate_per_site(clock, rules, tape, widen(cpu.size), *per_site))
+    by_hardware(cpu, _share_tape_again, nothing)(state, cell)
     if rules.RESET_INPUTS_ON_DIVIDE:
         draw_inputs(cpu)
 
@@ -157,18 +177,18 @@ def _find_place(state: State, demes: Demes | None, cell: int) -> tuple[int, bool
 def _install(
     state: State, cell: int, target: int, genotype: int, merit: float, legacy: Legacy
 ) -> None:
-    """Put the nursery's genome at `target`. Its twin may already have replaced the parent."""
+    """Put a newborn at `target`. Its twin may already have replaced the parent."""
     clock, rules, parent = state.clock, state.rules, state.organisms[cell]
     generation, bred_true, sterile, copied_size, neutral_metric = legacy
     if target == NONE:
-        remove_organism(clock, rules, state.genebank, genotype)
+        leave_genotype(state, genotype)
         return
     prefetch_cell(state, target)
     if rules.counts_new_tasks:
         settle(state, target)
 
-    child, child_cpu = state.organisms[target], state.cpus[target, AHEAD]
-    cpu = state.cpus[cell, AHEAD]
+    child, child_cpu = state.organisms[target], state.cpus[target]
+    cpu = state.cpus[cell]
     executed_size = cpu.executed_size
     rates = widen(cpu.rates if rules.MUT_RATE_SOURCE == RATES_FROM_PARENT else child.cell_rates)
     move_in(state, target, genotype, merit, generation, bred_true, rates)
@@ -189,7 +209,6 @@ def _bear_twins(state: State, cell: int, size: int, legacy: Legacy) -> bool:
         twin.cell, twin.migrates = _find_place(state, state.demes, cell)
         survives &= twin.cell != cell
     for twin in twins:
-        _fetch_genome(state, twin.genotype)
         _install(state, cell, twin.cell, twin.genotype, twin.merit, legacy)
         if survives and not twin.migrates:
             face_parent(state.rules, state.organisms, twin.cell, cell)
@@ -200,7 +219,7 @@ def _bear_twins(state: State, cell: int, size: int, legacy: Legacy) -> bool:
 def give_birth(state: State, chamber: Chamber | None, cell: int, size: int) -> bool:
     """Place the nursery's genome. Return whether the parent is still there."""
     clock, rules, bank, genome = state.clock, state.rules, state.genebank, state.nursery
-    parent, cpu = state.organisms[cell], state.cpus[cell, AHEAD]
+    parent, cpu = state.organisms[cell], state.cpus[cell]
     mother, reverted, sterile = widen(parent.genotype), False, False
     if rules.tests_mutants and not has_genome(bank, mother, genome, size):
         reverted, sterile = screen_mutant(state, cell, size)

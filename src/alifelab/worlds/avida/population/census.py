@@ -7,7 +7,7 @@ import numpy as np
 from alifelab.core.kernels import Array, Record, kernel
 from alifelab.worlds.avida.population.demes import catch_up
 from alifelab.worlds.avida.population.replay import progress
-from alifelab.worlds.avida.population.state import ANCHOR, LAST_GESTATION, NONE, State
+from alifelab.worlds.avida.population.state import LAST_GESTATION, NONE, State
 
 # Sums over the living organisms.
 TOTALS = np.dtype(
@@ -30,7 +30,7 @@ class Roll:
         self._state, self._past = state, past
         self._organisms, self._counts = state.organisms, state.counts[:, LAST_GESTATION]
         self._sizes = {
-            name: state.cpus[name][:, ANCHOR]
+            name: state.cpus[name]
             for name in ("copied_size", "executed_size", *_WITHOUT_THREADS)
             if name in state.cpus.dtype.fields
         }
@@ -70,7 +70,7 @@ class Roll:
 def add_up(state: State, totals: Record, performers: Array) -> None:
     """`performers` counts the organisms whose last gestation included each task."""
     for cell in range(len(state.organisms)):
-        organism, cpu = state.organisms[cell], state.cpus[cell, ANCHOR]
+        organism, cpu = state.organisms[cell], state.cpus[cell]
         if organism.genotype == NONE:
             continue
         totals.merit += organism.merit

@@ -22,7 +22,7 @@ from alifelab.worlds.avida.population.placement import (
     TORUS,
     neighbour_table,
 )
-from alifelab.worlds.avida.population.state import AHEAD, BERTH, NONE, TWIN, Chamber, State
+from alifelab.worlds.avida.population.state import BERTH, NONE, TWIN, Chamber, State
 from alifelab.worlds.avida.setup import Setup
 
 _LENGTHS = MAX_GENOME + 1
@@ -109,7 +109,7 @@ def pair_up(state: State, cell: int, size: int, generation: int) -> int:
     free_slot(clock, bank, widen(berth.genome))
     berth.genome = NONE
 
-    crosses = state.cpus[cell, AHEAD].mating == CROSSING and chance(clock, rules.RECOMBINATION_PROB)
+    crosses = state.cpus[cell].mating == CROSSING and chance(clock, rules.RECOMBINATION_PROB)
     share = cross_over(clock, rules, chamber) if crosses else 0.0
     mothers, merits = (widen(berth.mother), widen(parent.genotype)), (berth.merit, parent.merit)
     count = 1 if crosses and rules.TWO_FOLD_COST_SEX else 2

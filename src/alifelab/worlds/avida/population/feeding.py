@@ -4,7 +4,7 @@ from alifelab.core.kernels import Record, inline, widen
 from alifelab.core.machine import lowest_bit
 from alifelab.worlds.avida.environment.resources import MOMENTS, add_amount, available
 from alifelab.worlds.avida.environment.rewards import NO_RESOURCE, react_later, recall_output
-from alifelab.worlds.avida.population.state import AHEAD, State
+from alifelab.worlds.avida.population.state import UNDER_WAY, State
 
 _ROUNDING = 1e-4  # of a cycle
 
@@ -41,9 +41,9 @@ def _exchange(state: State, cell: int, moment: int, afterwards: bool) -> None:
 
 @inline
 def feed(state: State, cell: int, occasion: int) -> None:
-    cpu = state.cpus[cell, AHEAD]
+    cpu = state.cpus[cell]
     if recall_output(cpu, state.rules, occasion):
         for afterwards in (False, True):
             _exchange(state, cell, _moment(state.clock), afterwards)
             if not afterwards:
-                react_later(cpu, state.counts[cell, AHEAD], state.rules, occasion)
+                react_later(cpu, state.counts[cell, UNDER_WAY], state.rules, occasion)

@@ -7,6 +7,7 @@ from alifelab.core.machine import WORD, word_at
 from alifelab.core.streams import scramble
 from alifelab.worlds.avida.cpu.layout import MAX_GENOME
 from alifelab.worlds.avida.cpu.tape import copy_letters, same_letters
+from alifelab.worlds.avida.population.heap import NO_BLOCK
 from alifelab.worlds.avida.population.state import NONE, SIZE_CLASS, UNTESTED, Genebank
 
 NOW, BEFORE = range(2)
@@ -23,12 +24,12 @@ def has_room(clock: Record, bank: Genebank) -> bool:
 
 @inline
 def hash_genome(genome: Array, size: int) -> np.uint64:
-    """The genome's last word must end in zeros."""
+    """Return 32 bits. The genome's last word must end in zeros."""
     digest = np.uint64(size)
     for offset in range(0, size, WORD):
         digest = (digest ^ np.uint64(word_at(genome, offset))) * _HASH_FACTOR
         digest ^= digest >> np.uint64(32)
-    return scramble(digest)
+    return scramble(digest) >> np.uint64(32)
 
 
 @inline
@@ -57,7 +58,7 @@ def find_living(bank: Genebank, genome: Array, size: int, digest: np.uint64) -> 
 
 @inline
 def link(bank: Genebank, slot: int) -> None:
-    bucket = _bucket(bank, bank.genotypes[slot].hash)
+    bucket = _bucket(bank, np.uint64(bank.genotypes[slot].hash))
     bank.genotypes[slot].next, bank.buckets[bucket] = bank.buckets[bucket], slot
 
 
@@ -103,7 +104,7 @@ def found(
     genotype.depth = genotype.generation_born = genotype.source = genotype.counted = 0
     genotype.copied_size = genotype.gestation_time = genotype.birth_rate = 0.0
     genotype.merit = genotype.fitness = genotype.max_fitness = 0.0
-    genotype.test_fitness, genotype.label = UNTESTED, 0
+    genotype.test_fitness, genotype.label, genotype.memo = UNTESTED, 0, NO_BLOCK
     for update in (NOW, BEFORE):
         genotype.births[update] = genotype.bred_true[update] = genotype.bred_in[update] = 0
     if parent != NONE:
@@ -183,7 +184,7 @@ def _retire(clock: Record, bank: Genebank, slot: int) -> None:
     genotype.update_extinct = clock.genotype_update
     if genotype.held:
         return
-    bucket = _bucket(bank, genotype.hash)
+    bucket = _bucket(bank, np.uint64(genotype.hash))
     earlier = bank.buckets[bucket]
     if earlier == slot:
         bank.buckets[bucket] = genotype.next

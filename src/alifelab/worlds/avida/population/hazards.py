@@ -5,9 +5,11 @@ from alifelab.core.streams import below, binomial, chance
 from alifelab.worlds.avida.cpu.layout import MAX_MEMORY
 from alifelab.worlds.avida.cpu.lifecycle import resize_memory
 from alifelab.worlds.avida.cpu.mutation import scatter
+from alifelab.worlds.avida.population.heap import heap_is_short
 from alifelab.worlds.avida.population.life import die
 from alifelab.worlds.avida.population.replay import settle
-from alifelab.worlds.avida.population.state import AHEAD, ANCHOR, NONE, State
+from alifelab.worlds.avida.population.state import NONE, State
+from alifelab.worlds.avida.population.tapes import own_tape, tape_of
 
 _COPY_SLACK = 16  # Sites that copy insertions and deletions might add and take within a stretch.
 
@@ -24,8 +26,8 @@ def _within(clock: Record, hits: int, size: int, bound: int) -> int:
 @inline
 def _point_mutate(state: State, cell: int) -> None:
     """Aim at the most memory that the stretch has, and replay it only if something is hit."""
-    clock, rules, cpu = state.clock, state.rules, state.cpus[cell, AHEAD]
-    rates, bound = rules.rate_sets[cpu.rates], widen(max(cpu.size, state.cpus[cell, ANCHOR].size))
+    clock, rules, cpu = state.clock, state.rules, state.cpus[cell]
+    rates, bound = rules.rate_sets[cpu.rates], widen(max(cpu.size, state.organisms[cell].reach))
     if rates.COPY_DEL_PROB or rates.COPY_UNIFORM_PROB:
         bound += _COPY_SLACK
     substitutions = binomial(clock, bound, rates.POINT_MUT_PROB)
@@ -42,7 +44,8 @@ def _point_mutate(state: State, cell: int) -> None:
     deletions = min(
         _within(clock, deletions, size, bound), size + insertions - max(rules.MIN_GENOME_SIZE, 1)
     )
-    tape = state.tapes[cell, AHEAD]
+    own_tape(state, cell, insertions)
+    tape = tape_of(state, cell)
     resize_memory(
         cpu, rules, scatter(clock, rules, tape, size, substitutions, insertions, deletions)
     )
@@ -50,12 +53,15 @@ def _point_mutate(state: State, cell: int) -> None:
 
 @subroutine
 def strike(state: State) -> None:
-    rules = state.rules
-    for cell in range(len(state.organisms)):
+    """Go on through the unstruck cells, for as long as the heap has room."""
+    clock, rules = state.clock, state.rules
+    while clock.unstruck and not heap_is_short(state.heap):
+        cell = len(state.organisms) - clock.unstruck
+        clock.unstruck -= 1
         organism = state.organisms[cell]
         if organism.genotype == NONE:
             continue
-        if chance(state.clock, rules.rate_sets[organism.cell_rates].DEATH_PROB):
+        if chance(clock, rules.rate_sets[organism.cell_rates].DEATH_PROB):
             settle(state, cell)
             die(state, cell)
         elif rules.has_point_mutations:

@@ -7,15 +7,14 @@ from alifelab.core.machine import CACHE_LINE, prefetch
 from alifelab.core.streams import random_bits
 from alifelab.worlds.avida.cpu.hardware import by_hardware, nothing
 from alifelab.worlds.avida.cpu.lifecycle import draw_inputs, start_cpu
-from alifelab.worlds.avida.cpu.tape import copy_sites
 from alifelab.worlds.avida.population.demes import reweigh
 from alifelab.worlds.avida.population.genebank import remove_organism
+from alifelab.worlds.avida.population.heap import free_block
 from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL, push_youngest
 from alifelab.worlds.avida.population.replay import await_stretch
 from alifelab.worlds.avida.population.schedule import set_due, set_merit
-from alifelab.worlds.avida.population.state import AHEAD, LAST_GESTATION, NONE, Demes, State
-from alifelab.worlds.avida.transsmt.lifecycle import start_hardware
-from alifelab.worlds.avida.transsmt.parasites import evict
+from alifelab.worlds.avida.population.state import LAST_GESTATION, NONE, UNDER_WAY, Demes, State
+from alifelab.worlds.avida.transsmt.parasites import evict, start_host
 
 
 @inline
@@ -25,11 +24,8 @@ def prefetch_cell(state: State, cell: int) -> None:
         prefetch(state.organisms, cell, offset)
     for offset in range(0, state.cpus.strides[0] + CACHE_LINE, CACHE_LINE):
         prefetch(state.cpus, cell, offset)
-    for offset in range(0, 4 * CACHE_LINE, CACHE_LINE):
-        prefetch(state.tapes, cell, offset)
+    for offset in range(0, 3 * CACHE_LINE, CACHE_LINE):
         prefetch(state.counts, cell, offset)
-    for offset in (0, CACHE_LINE):
-        prefetch(state.tapes, cell, state.tapes.strides[1] + offset)
     prefetch(state.neighbours, cell, 0)
 
 
@@ -46,19 +42,29 @@ def count_gestation(state: State, demes: Demes | None, cell: int) -> None:
     if state.rules.counts_new_tasks:
         for task in range(len(state.new_tasks)):
             if not state.counts[cell, LAST_GESTATION, task]:
-                state.new_tasks[task] += state.counts[cell, AHEAD, task]
+                state.new_tasks[task] += state.counts[cell, UNDER_WAY, task]
         if demes is not None:
             for column in range(demes.work.shape[1]):
                 demes.work[cell // state.rules.deme_size, column] += state.counts[
-                    cell, AHEAD, column
+                    cell, UNDER_WAY, column
                 ]
 
 
 @inline
+def leave_genotype(state: State, slot: int) -> None:
+    genotype = state.genebank.genotypes[slot]
+    if genotype.living == 1:
+        genotype.memo = free_block(state.heap, widen(genotype.memo))
+    remove_organism(state.clock, state.rules, state.genebank, slot)
+
+
+@inline
 def _remove(state: State, organism: Record, cell: int) -> None:
-    clock, cpu = state.clock, state.cpus[cell, AHEAD]
+    clock, cpu = state.clock, state.cpus[cell]
     count_gestation(state, state.demes, cell)
-    remove_organism(clock, state.rules, state.genebank, widen(organism.genotype))
+    organism.tape = free_block(state.heap, widen(organism.tape))
+    organism.ahead = free_block(state.heap, widen(organism.ahead))
+    leave_genotype(state, widen(organism.genotype))
     by_hardware(cpu, nothing, evict)(state, cpu)
     reweigh(state.demes, state, cell, 0.0, widen(-1))
     set_merit(clock, state.rules, organism, 0.0)
@@ -70,7 +76,7 @@ def _remove(state: State, organism: Record, cell: int) -> None:
 def die(state: State, cell: int) -> None:
     organism = state.organisms[cell]
     _remove(state, organism, cell)
-    organism.genotype = NONE
+    organism.genotype, state.occupied[cell] = NONE, False
     organism.vacancy = len(state.organisms) - state.clock.living
     state.vacancies[organism.vacancy] = cell
     state.clock.living -= 1
@@ -87,12 +93,13 @@ def move_in(
     bred_true: bool,
     rates: int,
 ) -> None:
-    """Put the nursery's genome in a cell, in place of any organism there."""
+    """Put an organism of that genotype in a cell, in place of any organism there."""
     clock, rules, organism = state.clock, state.rules, state.organisms[cell]
     if organism.genotype != NONE:
         _remove(state, organism, cell)
     else:
         clock.living += 1
+        state.occupied[cell] = True
         moved = state.vacancies[len(state.organisms) - clock.living]
         state.vacancies[organism.vacancy] = moved
         state.organisms[moved].vacancy = organism.vacancy
@@ -107,10 +114,9 @@ def move_in(
     clock.total_births += 1
     clock.bred_true += bred_true
 
-    cpu, size = state.cpus[cell, AHEAD], widen(state.genebank.genotypes[genotype].length)
-    copy_sites(state.tapes[cell, AHEAD], state.nursery, size)
+    cpu, size = state.cpus[cell], widen(state.genebank.genotypes[genotype].length)
     cpu.rng, cpu.cell, cpu.rates = random_bits(clock), cell, rates
-    start_cpu(cpu, state.counts[cell, AHEAD], rules, size)
-    by_hardware(cpu, nothing, start_hardware)(cpu, state.tapes[cell, AHEAD], rules)
+    start_cpu(cpu, state.counts[cell, UNDER_WAY], rules, size)
+    by_hardware(cpu, nothing, start_host)(state, cell)
     draw_inputs(cpu)
     await_stretch(state, cell)

@@ -46,9 +46,10 @@ def _at_random(rules: Record) -> bool:
 
 
 @inline
-def _claim(clock: Record, rules: Record, organism: Record) -> float:
+def _claim(state: State, cell: int) -> float:
     """Say how strongly an offspring is drawn to a cell; it takes one of the strongest."""
-    if organism.genotype == NONE:
+    clock, rules, organism = state.clock, state.rules, state.organisms[cell]
+    if not state.occupied[cell]:
         return math.inf if rules.PREFER_EMPTY or not _at_random(rules) else 0.0
     if _at_random(rules):
         return 0.0
@@ -68,7 +69,7 @@ def _choose_around(state: State, centre: int, centre_too: bool) -> int:
     for direction in range(len(COMPASS) + centre_too):
         cell = widen(state.neighbours[centre, direction]) if direction < len(COMPASS) else centre
         if cell != NONE:
-            claim = 0.0 if all_alike else _claim(state.clock, state.rules, state.organisms[cell])
+            claim = 0.0 if all_alike else _claim(state, cell)
             if claim > strongest:
                 strongest, candidates, count = claim, 0, 0
             if claim == strongest:
@@ -95,7 +96,7 @@ def _choose_in_clique(state: State, centre: int, centre_too: bool) -> int:
         return first + (below(clock, cells) if centre_too else any_other(clock, cells, centre))
     strongest, chosen, count = 0.0, NONE, 0
     for cell in range(first, first + cells * (rules.BIRTH_METHOD != EMPTY_NEIGHBOUR)):
-        claim = _claim(clock, rules, state.organisms[cell])
+        claim = _claim(state, cell)
         if claim >= strongest and (centre_too or cell != centre):
             strongest, count = claim, 1 if claim > strongest else count + 1
             chosen = cell if below(clock, count) == 0 else chosen

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,33 +11,37 @@ from alifelab.core.kernels import Array, Record
 from alifelab.core.machine import CACHE_LINE, WORD
 from alifelab.core.streams import first_state
 from alifelab.worlds.avida.config import RATES
-from alifelab.worlds.avida.cpu.layout import MAX_GENOME, MAX_MEMORY, MAX_RATE_SETS
+from alifelab.worlds.avida.cpu.layout import MAX_GENOME, MAX_RATE_SETS
 from alifelab.worlds.avida.cpu.rules import compile_rules, count_columns, set_rates
-from alifelab.worlds.avida.cpu.trial import check_plug_ins, make_bench, pack, try_on
+from alifelab.worlds.avida.cpu.trial import check_plug_ins, longest_tape, make_bench, pack, try_on
 from alifelab.worlds.avida.environment.resources import MOMENTS, lay_out, totals
 from alifelab.worlds.avida.population import engine
 from alifelab.worlds.avida.population.arrivals import admit, kill
 from alifelab.worlds.avida.population.census import TOTALS, add_up, find_progress
 from alifelab.worlds.avida.population.chamber import empty_chamber
 from alifelab.worlds.avida.population.demes import empty_demes, routes_of
+from alifelab.worlds.avida.population.foresight import forget_memos
 from alifelab.worlds.avida.population.genebank import LITTER
+from alifelab.worlds.avida.population.heap import RESERVE, bytes_used
 from alifelab.worlds.avida.population.ledger import Ledger
 from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL, first_facings, neighbour_table
 from alifelab.worlds.avida.population.replay import replay, restart_stretches
 from alifelab.worlds.avida.population.state import (
-    AHEAD,
-    ANCHOR,
     CLOCK,
     GENOTYPE,
     LAST_GESTATION,
     NONE,
     ORGANISM,
     SIZE_CLASS,
+    Desk,
     Genebank,
     State,
 )
 from alifelab.worlds.avida.setup import Setup, decode
-from alifelab.worlds.avida.transsmt.parasites import MARGIN
+
+# Room to begin with. It costs nothing until it is used, whereas growing needs a copy.
+_GENOTYPES_PER_CELL = 4
+_HEAP_PER_CELL = 512  # bytes
 
 
 class Census(NamedTuple):
@@ -51,14 +55,20 @@ class Census(NamedTuple):
         return float(self.totals[name]) / max(self.organisms, 1)
 
 
+def _on_cache_lines(length: int, dtype: Any) -> Array:
+    """Return zeros that begin where a cache line does."""
+    size = length * np.dtype(dtype).itemsize
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % CACHE_LINE :][:size].view(dtype)
+
+
 def _lengthened(array: Array, length: int) -> Array:
-    """Return an array whose last axis holds `length`, with some to spare if it had to grow."""
-    old = array.shape[-1]
-    if length <= old:
+    """Return an array that holds `length`, with some to spare if it had to grow."""
+    if length <= len(array):
         return array
-    length = -(-max(length, old * 5 // 4) // CACHE_LINE) * CACHE_LINE
-    grown = np.zeros((*array.shape[:-1], length), array.dtype)
-    grown[..., :old] = array
+    length = -(-max(length, len(array) * 2) // CACHE_LINE) * CACHE_LINE
+    grown = _on_cache_lines(length, array.dtype)
+    grown.view(np.uint8)[: array.nbytes] = array.view(np.uint8)
     return grown
 
 
@@ -69,12 +79,12 @@ def block_addresses(lengths: Array) -> Array:
 
 def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
     cells, threads = setup.config.cells, setup.config.MAX_CPU_THREADS if setup.is_transsmt else 1
-    leaves = 1 << (cells - 1).bit_length()
+    leaves, columns = 1 << (cells - 1).bit_length(), count_columns(setup)
     clock: Record = np.zeros(1, CLOCK)[0]
     clock["rng"] = first_state(seed)
     clock["update"] = clock["genotype_update"] = clock["free_slots"] = NONE
     clock["next_id"] = 1
-    organisms: Array = np.zeros(cells, ORGANISM)
+    organisms = _on_cache_lines(cells, ORGANISM)
     organisms["genotype"], organisms["due"] = NONE, math.inf
     organisms["vacancy"] = np.arange(cells)
     neighbours = neighbour_table(setup.config)
@@ -85,12 +95,14 @@ def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
         rules=compile_rules(setup, shortcuts=shortcuts),
         clock=clock,
         organisms=organisms,
-        cpus=np.zeros((cells, 2), setup.cpu_type),
-        tapes=np.zeros((cells, 2, 0), np.uint8),
-        counts=np.zeros((cells, 3, count_columns(setup)), np.int32),
+        cpus=_on_cache_lines(cells, setup.cpu_type),
+        counts=np.zeros((cells, 2, columns), np.int32),
+        heap=_on_cache_lines(2 * RESERVE + _HEAP_PER_CELL * cells, np.uint8),
+        desk=Desk(np.zeros(1, setup.cpu_type)[0], longest_tape(setup), np.zeros(columns, np.int32)),
         agenda=np.full(2 * leaves, math.inf).view(np.int64),
         waiting=np.zeros(cells, np.int32),
         vacancies=np.arange(cells, dtype=np.int32),
+        occupied=np.zeros(cells, bool),
         neighbours=neighbours,
         eldest=np.arange(queued, dtype=np.int32),
         nursery=np.zeros(MAX_GENOME + 2 * WORD, np.uint8),
@@ -101,8 +113,8 @@ def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
         chamber=empty_chamber(setup) if setup.has_sex_or_demes else None,
         demes=empty_demes(setup) if setup.has_sex_or_demes else None,
         genebank=Genebank(
-            genotypes=np.zeros(0, GENOTYPE),
-            genomes=np.zeros(0, np.uint8),
+            genotypes=_on_cache_lines(_GENOTYPES_PER_CELL * cells, GENOTYPE),
+            genomes=_on_cache_lines(_GENOTYPES_PER_CELL * cells * 4 * SIZE_CLASS, np.uint8),
             buckets=np.full(4 * leaves, NONE, np.int32),
             abundances=np.zeros(cells * threads + 2, np.int32),
         ),
@@ -127,12 +139,18 @@ class Population:
         goal = (first, first + updates, float(generation), float(births))
         while (reason := engine.advance(self.state, *goal)) != engine.ARRIVED:
             check_plug_ins(self.state.rules)
-            if reason == engine.NEEDS_TAPE:
-                self.reserve_tape(self.state.tapes.shape[2] + 1)
-            elif reason == engine.NEEDS_GENEBANK:
+            if reason == engine.NEEDS_ROOM:
+                self._reserve_heap()
                 self.reserve_genotypes(LITTER, LITTER * MAX_GENOME)
             elif reason == engine.DEMES_DUE:
                 self.serve_demes(self)
+
+    def work_through(self, kernel: Callable[..., int], items: Array, *arguments: Any) -> None:
+        """Call a kernel that stops whenever the heap is short, until it has done all the items."""
+        self._reserve_heap()
+        done = 0
+        while (done := kernel(self.state, items, done, *arguments)) < len(items):
+            self._reserve_heap()
 
     def admit(self, sequences: Sequence[str], founders: Array, arrivals: Array) -> None:
         """Add organisms (ARRIVAL) of the given genotypes (FOUNDER, with one sequence each)."""
@@ -146,17 +164,11 @@ class Population:
     def place(self, sequences: Sequence[str], founders: Array, arrivals: Array) -> None:
         """This and `remove` work within an update too. Newcomers wait for the next `advance`."""
         letters, bounds = pack(sequences)
-        longest = int(np.diff(bounds)[arrivals["founder"]].max(initial=0))
-        # Room to allocate as well, since growing the tapes later means copying them.
-        allocated = min(int(longest * (1 + self.setup.config.OFFSPRING_SIZE_RANGE)), MAX_GENOME)
-        if self.setup.is_transsmt:
-            allocated = (longest + MARGIN) * (self.setup.config.MAX_CPU_THREADS + 1)
-        self.reserve_tape(allocated + 2 * WORD)
         self.reserve_genotypes(len(founders), len(letters) + SIZE_CLASS * len(founders))
         if self.setup.config.BIRTH_METHOD == OLDEST_OF_ALL:
             self.reserve_eldest(len(arrivals))
         self._before_removing(arrivals["cell"])
-        admit(self.state, founders, letters, bounds, arrivals)
+        self.work_through(admit, arrivals, founders, letters, bounds)
 
     def remove(self, cells: Array) -> None:
         if len(cells):
@@ -190,24 +202,31 @@ class Population:
 
     def gestation_cycles(self, cells: Array) -> Array:
         """Return the cycles that these organisms have run since their birth or last divide."""
-        anchors = self.state.cpus[:, ANCHOR]
-        return (
-            anchors["time_used"][cells] - anchors["gestation_start"][cells] + self._progress(cells)
-        )
+        cpus = self.state.cpus
+        return cpus["time_used"][cells] - cpus["gestation_start"][cells] + self._progress(cells)
 
-    def present_cpus(self, cells: Array) -> tuple[Array, Array, Array]:
-        """Return copies of these organisms' CPUs, tapes and counts as they are at this moment."""
-        state, done = self.state, self._progress(cells)
-        cpus, tapes, counts = state.cpus[cells], state.tapes[cells], state.counts[cells]
-        outcomes = np.zeros(len(cells), np.uint8)
-        replay(state.rules, cpus, tapes, counts, np.arange(len(cells)), done, outcomes)
-        return cpus[:, AHEAD], tapes[:, AHEAD], counts[:, AHEAD]
+    def present_cpus(self, cells: Array) -> tuple[Array, Array]:
+        """Return copies of these organisms' CPUs and counts as they are at this moment."""
+        return self.cpus_after(cells, self._progress(cells))
+
+    def present_cpu(self, cell: int) -> tuple[Record, Array]:
+        """Likewise, one organism's CPU and tape."""
+        return self.present_cpus(np.array([cell]))[0][0], self.state.desk.tape.copy()
+
+    def cpus_after(self, cells: Array, cycles: Array) -> tuple[Array, Array]:
+        cpus, counts = self._room_for_cpus(len(cells))
+        self.work_through(replay, cells, cycles, cpus, counts)
+        return cpus, counts
+
+    def _room_for_cpus(self, count: int) -> tuple[Array, Array]:
+        columns = len(self.state.desk.counts)
+        return np.zeros(count, self.setup.cpu_type), np.zeros((count, columns), np.int32)
 
     def take_new_tasks(self) -> list[int]:
         """Count, since last asked, performances of tasks that the last gestation had lacked."""
         cells, tally = self.occupied_cells(), self.state.new_tasks
         lacked = self.state.counts[cells, LAST_GESTATION, : len(tally)] == 0
-        under_way = (self.present_cpus(cells)[2][:, : len(tally)] * lacked).sum(axis=0)
+        under_way = (self.present_cpus(cells)[1][:, : len(tally)] * lacked).sum(axis=0)
         counted = tally + under_way
         tally[:] = -under_way
         return counted.tolist()
@@ -248,6 +267,8 @@ class Population:
         if seed is None and (setup.config, setup.reactions) == (old.config, old.reactions):
             cells = cells[:0]
         self._wind_back(cells)
+        if len(cells):
+            forget_memos(self.state.heap, self.genotypes)
         if seed is not None:
             self.clock["rng"] = first_state(seed, purpose=2)
         resources = self.state.resources
@@ -260,7 +281,8 @@ class Population:
         if setup.migration != old.migration:
             self.state.demes.routes[:] = routes_of(setup)
         self.setup = setup
-        self.state = self.state._replace(rules=compile_rules(setup), resources=resources)
+        rules = compile_rules(setup, shortcuts=bool(self.state.rules["shortcuts"]))
+        self.state = self.state._replace(rules=rules, resources=resources)
         rates = self.rates.copy()
         for column, name in enumerate(RATES):
             if getattr(setup.config, name) != getattr(old.config, name):
@@ -270,15 +292,12 @@ class Population:
         self.advance(0)
 
     def _wind_back(self, cells: Array) -> None:
-        state, done, outcomes = self.state, self._progress(cells), np.zeros(len(cells), np.uint8)
-        replay(state.rules, state.cpus, state.tapes, state.counts, cells, done, outcomes)
+        self.work_through(replay, cells, self._progress(cells), *self._room_for_cpus(0))
 
     def use_rates(self, rates: Array) -> None:
         """Take a row of RATES for each set."""
         self.rates = rates
         set_rates(self.state.rules, rates)
-        if rates[:, RATES.index("POINT_INS_PROB")].any():  # The kernel cannot stop for room there.
-            self.reserve_tape(min(self.setup.config.MAX_GENOME_SIZE, MAX_MEMORY) + 2 * WORD)
 
     def set_cell_rates(self, cells: slice, changes: Mapping[str, float]) -> None:
         """Change the rates that some cells give. Organisms keep those that they were born with."""
@@ -286,7 +305,7 @@ class Population:
         changed = self.rates.copy()
         changed[:, [RATES.index(name) for name in changes]] = list(changes.values())
         given[cells] += len(self.rates)
-        held = self.state.cpus["rates"][occupied, ANCHOR]
+        held = self.state.cpus["rates"][occupied]
         used, uses = np.unique(np.concatenate([given, held]), return_inverse=True)
         rates, places = np.unique(
             np.concatenate([self.rates, changed])[used], axis=0, return_inverse=True
@@ -296,7 +315,7 @@ class Population:
                 f"a world can have {MAX_RATE_SETS} different sets of mutation rates"
             )
         self.state.organisms["cell_rates"] = places[uses[: len(given)]]
-        self.state.cpus["rates"][occupied] = places[uses[len(given) :], None]
+        self.state.cpus["rates"][occupied] = places[uses[len(given) :]]
         self.use_rates(rates)
 
     def _progress(self, cells: Array) -> Array:
@@ -331,8 +350,10 @@ class Population:
         blocks = self.state.genebank.genomes.reshape(-1, SIZE_CLASS)
         return blocks[np.arange(len(shifts)) + shifts // SIZE_CLASS]
 
-    def reserve_tape(self, size: int) -> None:
-        self.state = self.state._replace(tapes=_lengthened(self.state.tapes, size))
+    def _reserve_heap(self) -> None:
+        heap = self.state.heap
+        if bytes_used(heap) + RESERVE > len(heap):
+            self.state = self.state._replace(heap=_lengthened(heap, len(heap) + RESERVE))
 
     def reserve_genotypes(self, slots: int, size: int) -> None:
         bank = self.state.genebank

@@ -166,7 +166,7 @@ class _Selection:
         """Return the work of unfinished gestations, which the engine adds when they end."""
         if not self.population.state.rules["counts_new_tasks"]:  # The engine then counts none.
             return 0
-        counts = self.population.present_cpus(self.population.started(self.members(deme)))[2]
+        counts = self.population.present_cpus(self.population.started(self.members(deme)))[1]
         return counts[:, : self.ledger.work.shape[1]].sum(axis=0)
 
     def _empty(self, *demes: int) -> None:

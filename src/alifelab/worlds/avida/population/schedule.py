@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from alifelab.core.kernels import Array, Record, inline, subroutine
+from alifelab.core.kernels import Array, Record, inline, subroutine, widen
 from alifelab.core.streams import gamma, random_bits, uniform
 from alifelab.worlds.avida.population.state import NONE, State
 
@@ -79,8 +79,9 @@ def draw_due(clock: Record, rules: Record, organism: Record, cell: int, cycles: 
 
 
 @inline
-def cycles_done(clock: Record, rules: Record, organism: Record, cycles: int, dice: Record) -> int:
+def cycles_done(clock: Record, rules: Record, organism: Record, dice: Record) -> int:
     """Return how much of a stretch has run by now. This changes nothing but `dice`."""
+    cycles = widen(organism.cycles)
     share = (clock.now - organism.began) / (organism.due - organism.began)
     if not share > 0:
         return 0

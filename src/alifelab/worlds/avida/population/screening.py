@@ -8,7 +8,7 @@ from alifelab.core.streams import random_bits
 from alifelab.worlds.avida.cpu.layout import DIVIDED
 from alifelab.worlds.avida.cpu.lifecycle import base_merit
 from alifelab.worlds.avida.cpu.trial import try_genome
-from alifelab.worlds.avida.population.state import AHEAD, LAST_GESTATION, UNTESTED, State
+from alifelab.worlds.avida.population.state import LAST_GESTATION, UNDER_WAY, UNTESTED, State
 
 
 @inline
@@ -46,7 +46,7 @@ def screen_mutant(state: State, cell: int, size: int) -> tuple[bool, bool]:
     if rules.STERILIZE_UNSTABLE == 2 and state.organisms[cell].outcome == DIVIDED:  # Not repro.
         sterilize |= unstable or not bench.result.viable
     # The test for lost tasks overrules the others.
-    loses_tasks = _only_loses_tasks(rules, state.counts[cell, AHEAD], bench.counts[1])
+    loses_tasks = _only_loses_tasks(rules, state.counts[cell, UNDER_WAY], bench.counts[1])
     if rules.REVERT_TASKLOSS:
         revert = loses_tasks
     elif rules.STERILIZE_TASKLOSS:
@@ -60,12 +60,12 @@ def screen_mutant(state: State, cell: int, size: int) -> tuple[bool, bool]:
 @subroutine
 def parent_turns_sterile(state: State, cell: int) -> bool:
     """Compare the gestation that is ending with the one that the organism came from."""
-    rules, cpu, counts = state.rules, state.cpus[cell, AHEAD], state.counts[cell]
+    rules, cpu, counts = state.rules, state.cpus[cell], state.counts[cell]
     inherited = state.organisms[cell].inherited_fitness
     if inherited == UNTESTED:
         return False
     if rules.STERILIZE_TASKLOSS:
-        return _only_loses_tasks(rules, counts[LAST_GESTATION], counts[AHEAD])
+        return _only_loses_tasks(rules, counts[LAST_GESTATION], counts[UNDER_WAY])
     ratio = base_merit(cpu, rules) * cpu.bonus / cpu.time_used / inherited
     if ratio < 1:
         return rules.STERILIZE_DETRIMENTAL > 0

@@ -14,7 +14,7 @@ from alifelab.worlds.avida.population.ledger import Founder
 from alifelab.worlds.avida.population.placement import CLIQUE, COMPASS
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.replay import restart_stretches
-from alifelab.worlds.avida.population.state import AHEAD, ANCHOR, LAST_GESTATION, NONE, UNTESTED
+from alifelab.worlds.avida.population.state import LAST_GESTATION, NONE, UNTESTED
 from alifelab.worlds.avida.setup import SYMBOLS, Setup
 
 Dice = np.random.Generator
@@ -118,7 +118,7 @@ def clone(population: Population, sources: Array, targets: Array, dice: Dice) ->
     if not len(sources):
         return
     state, config = population.state, population.setup.config
-    originals, cpus = state.organisms[sources], state.cpus[sources, ANCHOR]
+    originals, cpus = state.organisms[sources], state.cpus[sources]
     counts = state.counts[sources, LAST_GESTATION]
     slots, which = np.unique(originals["genotype"], return_inverse=True)
     arrivals: Array = np.zeros(len(sources), ARRIVAL)
@@ -140,10 +140,10 @@ def clone(population: Population, sources: Array, targets: Array, dice: Dice) ->
     _count_bred_in(population.clock, population.genotypes, organisms["genotype"][targets[reborn]])
     population.clock["bred_true"] -= np.count_nonzero(bred_true == 0)
     state.counts[targets, LAST_GESTATION] = counts
-    state.cpus["copied_size"][targets, AHEAD] = cpus["copied_size"]
+    state.cpus["copied_size"][targets] = cpus["copied_size"]
     _set_generations(
         population, targets, originals["generation"] + 1 - config.GENERATION_INC_METHOD
     )
     if config.MUT_RATE_SOURCE == RATES_FROM_PARENT:
-        state.cpus["rates"][targets, AHEAD] = cpus["rates"]
+        state.cpus["rates"][targets] = cpus["rates"]
         restart_stretches(state, targets)

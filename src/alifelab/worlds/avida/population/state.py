@@ -13,10 +13,8 @@ from alifelab.worlds.avida.environment.resources import Resources
 NONE = -1
 UNTESTED = -math.inf  # In place of a fitness.
 
-# An organism runs a stretch of instructions ahead of the clock. AHEAD is its CPU at the end of
-# that stretch, and ANCHOR at the start, from where any moment in between can be replayed.
-AHEAD, ANCHOR = range(2)
-LAST_GESTATION = 2  # The third row of a cell's counts.
+UNDER_WAY, LAST_GESTATION = range(2)  # The rows of a cell's counts.
+BETWEEN, RUNNING_UPDATE, ENDING_UPDATE = range(3)  # The clock's phase.
 
 SIZE_CLASS = 32  # Genomes are stored in blocks of a multiple of this many bytes.
 REPLICATION_WINDOW = 500  # updates
@@ -38,7 +36,14 @@ ORGANISM = np.dtype(
         ("lineage_label", "i4"),
         ("vacancy", "i4"),  # An empty cell's place in the list of vacancies.
         ("facing", "i4"),  # A cell.
-        ("outcome", "u1"),  # How the stretch ends.
+        ("tape", "i4"),  # A block of the heap, unless it is pristine.
+        # How the stretch ends.
+        ("ahead", "i4"),  # A block with its CPU then, if that is kept.
+        ("output", "i4"),  # Its latest, if it follows a memo.
+        ("cycles", "i2"),
+        ("reach", "i2"),  # The size of its memory.
+        ("follows_memo", "?"),
+        ("outcome", "u1"),
         ("waiting", "u1"),  # For its next stretch.
         ("has_divided", "u1"),
         ("bred_true", "u1"),
@@ -53,7 +58,8 @@ DIVIDED_HERE, INJECTED, DUPLICATED, SEEDED, FROM_GERM = range(5)  # A genotype's
 
 GENOTYPE = np.dtype(
     [
-        ("hash", "u8"),
+        ("hash", "u4"),
+        ("memo", "i4"),  # A block of the heap; or UNFIT, if none can be made.
         ("address", "i8"),  # Of its genome.
         ("next", "i4"),  # In its hash bucket, or among the free slots of its size class.
         ("length", "i4"),
@@ -95,7 +101,8 @@ CLOCK = np.dtype(
         ("rng", "u8"),
         ("update", "i8"),  # Avida's number for the latest update; -1 before the first.
         ("tick", "i8"),  # Updates completed. LoadPopulation can change `update`, but not this.
-        ("in_update", "i8"),
+        ("phase", "i8"),
+        ("unstruck", "i8"),  # Cells that hazards have yet to reach, as an update ends.
         ("now", "f8"),
         ("budget", "f8"),  # Cycles left in this update.
         ("total_rate", "f8"),
@@ -202,16 +209,26 @@ class Genebank(NamedTuple):
     abundances: Array  # int32[most + 2]: how many genotypes have each number of organisms
 
 
+class Desk(NamedTuple):
+    """Where a copy of one organism is run."""
+
+    cpu: Record
+    tape: Array
+    counts: Array
+
+
 class State(NamedTuple):
     rules: Record
     clock: Record
     organisms: Array  # ORGANISM[cells]
-    cpus: Array  # CPU[cells, 2], or SMT_CPU
-    tapes: Array  # uint8[cells, 2, bytes]
-    counts: Array  # int32[cells, 3, columns]: of tasks, reactions and perhaps instructions
+    cpus: Array  # CPU[cells], or SMT_CPU: as their stretches began, whence they can be replayed
+    counts: Array  # int32[cells, 2, columns]: of tasks, reactions and perhaps instructions
+    heap: Array  # uint8[bytes]
+    desk: Desk
     agenda: Array  # int64[2 * leaves]: a tournament tree of due times
     waiting: Array  # int32[cells]: the cells that need their next stretch
     vacancies: Array  # int32[cells]: the empty cells come first
+    occupied: Array  # bool[cells]: small enough to stay in the cache
     neighbours: Array  # int32[cells, 8], NONE beyond an edge; unused in a clique
     eldest: Array  # int32[entries]: a ring of cells in order of birth
     nursery: Array  # uint8[bytes]: the genome about to be born

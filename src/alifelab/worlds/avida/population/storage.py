@@ -12,7 +12,6 @@ import numpy as np
 
 from alifelab.core.checkpoint import Saved
 from alifelab.core.kernels import Array, kernel, widen
-from alifelab.core.machine import WORD
 from alifelab.core.streams import NEVER
 from alifelab.worlds.avida.config import HEADS_RATES, MAX_MEAN, RATES
 from alifelab.worlds.avida.cpu.layout import (
@@ -23,7 +22,6 @@ from alifelab.worlds.avida.cpu.layout import (
     MAX_LABEL,
     MAX_MEMORY,
     MAX_RATE_SETS,
-    OUT_OF_ROOM,
     STACK_DEPTH,
 )
 from alifelab.worlds.avida.cpu.tape import LETTER, copy_letters
@@ -32,11 +30,8 @@ from alifelab.worlds.avida.population.engine import LONGEST_STRETCH
 from alifelab.worlds.avida.population.genebank import hash_genome, link
 from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL
 from alifelab.worlds.avida.population.population import Population, block_addresses
-from alifelab.worlds.avida.population.replay import replay
 from alifelab.worlds.avida.population.schedule import build_agenda
 from alifelab.worlds.avida.population.state import (
-    AHEAD,
-    ANCHOR,
     BERTH,
     CLOCK,
     DEME,
@@ -47,14 +42,25 @@ from alifelab.worlds.avida.population.state import (
     SIZE_CLASS,
     State,
 )
+from alifelab.worlds.avida.population.tapes import transfer_tapes
 from alifelab.worlds.avida.transsmt import checking
 
 _DERIVED_IN_CLOCK = (
-    "in_update", "waiting", "living", "total_generation", "eldest_end", "slots_used", "bytes_used",
-    "living_genotypes", "named_genotypes", "top_abundance", "free_slots",
+    "phase", "unstruck", "waiting", "living", "total_generation", "eldest_end", "slots_used",
+    "bytes_used", "living_genotypes", "named_genotypes", "top_abundance", "free_slots",
 )  # fmt: skip
-_DERIVED_IN_ORGANISM = ("vacancy", "outcome", "waiting")
-_DERIVED_IN_GENOTYPE = ("hash", "address", "next", "living", "children")
+_DERIVED_IN_ORGANISM = (
+    "vacancy",
+    "waiting",
+    "tape",
+    "ahead",
+    "output",
+    "cycles",
+    "reach",
+    "follows_memo",
+    "outcome",
+)
+_DERIVED_IN_GENOTYPE = ("hash", "memo", "address", "next", "living", "children")
 # Only a world with sex or demes stores these.
 _FOR_ECOLOGY = ("copied_true", "cloned", "mate", "held", "mating")
 _DEME_TABLES = ("any_due", "work", "migrations")
@@ -74,11 +80,16 @@ def _rate_count(population: Population) -> int:
     return len(RATES) if population.setup.is_transsmt else HEADS_RATES
 
 
-def _sites_in_use(cpus: Array, cells: Array, tapes: Array) -> Array:
-    """Return a mask over the anchors' tapes."""
-    ends = np.zeros(len(tapes), np.int16)
-    ends[cells] = np.maximum(cpus["size"], cpus["remains_end"])
-    return np.arange(tapes.shape[2], dtype=np.int16) < ends[:, None]
+def _memory_bounds(cpus: Array) -> Array:
+    return np.concatenate([[0], np.cumsum(np.maximum(cpus["size"], cpus["remains_end"]))])
+
+
+def _memories(population: Population, cells: Array, cpus: Array) -> Array:
+    """Return these organisms' memories, end to end."""
+    bounds = _memory_bounds(cpus)
+    sites = np.zeros(bounds[-1], np.uint8)
+    population.work_through(transfer_tapes, cells, sites, bounds, False)
+    return sites
 
 
 def _genomes_alone(population: Population, slots: Array) -> Array:
@@ -99,19 +110,19 @@ def store(population: Population) -> dict[str, Array]:
     for links in (organisms["genotype"], genotypes["parent"], genotypes["mate"]):
         links[:] = new_slots[links]
     unused = _unused(population)
-    anchors = state.cpus[cells, ANCHOR]
+    cpus = state.cpus[cells]
     if population.setup.is_transsmt:
-        anchors["parasites"] = new_slots[anchors["parasites"]]
+        cpus["parasites"] = new_slots[cpus["parasites"]]
     queue = np.arange(clock["eldest_first"], clock["eldest_end"])
     arrays = {
         "clock": _without(np.array([clock]), _DERIVED_IN_CLOCK),
         "organisms": _without(organisms, _DERIVED_IN_ORGANISM + unused),
         "genotypes": _without(genotypes, _DERIVED_IN_GENOTYPE + unused),
         "genomes": _genomes_alone(population, slots),
-        "cpus": _without(anchors, unused),
-        "memory": state.tapes[:, ANCHOR][_sites_in_use(anchors, cells, state.tapes)],
-        "counts": state.counts[cells, ANCHOR:],
-        "stretches": state.cpus["time_used"][cells, AHEAD] - anchors["time_used"],
+        "cpus": _without(cpus, unused),
+        "memory": _memories(population, cells, cpus),
+        "counts": state.counts[cells],
+        "stretches": state.organisms["cycles"][cells].astype(np.int64),
         "rates": population.rates[:, : _rate_count(population)],
         "new_tasks": state.new_tasks,
         "pools": state.resources.pools[["level", "moment"]],
@@ -228,8 +239,6 @@ def _restore_chamber(population: Population, saved: Saved) -> None:
     slots: Array = np.zeros(count, GENOTYPE)
     slots["length"] = saved.take("waiting_lengths", "i4", (count,), (1, MAX_GENOME))
     _append_slots(population, slots, saved, "waiting_genomes")
-    growth = population.state.rules["crossover_growth"]
-    population.reserve_tape(int(slots["length"].max(initial=0) + growth) + 2 * WORD)
 
 
 def _restore_demes(population: Population, saved: Saved) -> None:
@@ -264,7 +273,7 @@ def _restore_cells(population: Population, saved: Saved) -> None:
         np.array_equal(np.sort(vacancies), empty), "the vacancies are not the empty cells"
     )
     saved.require(np.isinf(organisms["due"][empty]).all(), "an empty cell has something due")
-    state.vacancies[: len(empty)] = vacancies
+    state.vacancies[: len(empty)], state.occupied[cells] = vacancies, True
     organisms["vacancy"][vacancies] = np.arange(len(empty))
 
     saved.require(not genotypes["label"][organisms["genotype"][cells]].any(), "a host has a label")
@@ -284,7 +293,7 @@ def _count_living(population: Population) -> None:
     cells, abundances = population.occupied_cells(), state.genebank.abundances
     slots = state.organisms["genotype"][cells]
     if population.setup.is_transsmt:
-        slots = np.append(slots, state.cpus["parasites"][cells, ANCHOR])
+        slots = np.append(slots, state.cpus["parasites"][cells])
     living = genotypes["living"] = np.bincount(slots[slots != NONE], minlength=len(genotypes))
     abundances[:] = np.bincount(living[living > 0], minlength=len(abundances))
     clock["top_abundance"], clock["living_genotypes"] = (
@@ -320,26 +329,18 @@ def _restore_cpus(population: Population, saved: Saved) -> None:
     saved.require_within(cpus["inputs_at_output"][:, INPUTS], 0, INPUTS, "an input")
     saved.require_within(cpus["heads"], 0, cpus["size"][:, None] - 1, "a head")
     saved.require_within(cpus["time_used"], cpus["gestation_start"], cpus["lifespan"] - 1, "an age")
-    longest = np.maximum(cpus["size"], cpus["remains_end"]).max(initial=0)
-    population.reserve_tape(int(longest) + 2 * WORD)
-    state = population.state
-    in_use = _sites_in_use(cpus, cells, state.tapes)
-    memory = saved.take("memory", "u1", (int(in_use.sum()),))
+    state, bounds = population.state, _memory_bounds(cpus)
+    memory = saved.take("memory", "u1", (int(bounds[-1]),))
     instructions = len(population.setup.instruction_set.instructions)
     saved.require_within(memory & LETTER, 0, instructions - 1, "an instruction")
-    state.tapes[:, ANCHOR][in_use] = memory
-    state.cpus[cells, ANCHOR] = cpus
-    shape = (len(cells), 2, state.counts.shape[2])
-    state.counts[cells, ANCHOR:] = saved.take("counts", "i4", shape, _COUNT)
+    state.cpus[cells] = cpus
+    state.counts[cells] = saved.take("counts", "i4", (len(cells), *state.counts.shape[1:]), _COUNT)
+    population.work_through(transfer_tapes, cells, memory, bounds, True)
 
     stretches = saved.take("stretches", "i8", (len(cells),), (1, LONGEST_STRETCH))
-    while len(cells):
-        state, outcomes = population.state, np.zeros(len(cells), np.uint8)
-        replay(state.rules, state.cpus, state.tapes, state.counts, cells, stretches, outcomes)
-        state.organisms["outcome"][cells] = outcomes
-        cells, stretches = cells[outcomes == OUT_OF_ROOM], stretches[outcomes == OUT_OF_ROOM]
-        if len(cells):
-            population.reserve_tape(3 * state.tapes.shape[2] // 2)
+    state.organisms["cycles"][cells] = stretches
+    if state.rules["has_point_mutations"]:  # Nothing else asks before a stretch is due.
+        state.organisms["reach"][cells] = population.cpus_after(cells, stretches)[0]["size"]
 
 
 @kernel

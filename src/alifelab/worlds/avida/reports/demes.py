@@ -15,7 +15,7 @@ from alifelab.worlds.avida.formats.tables import header, row
 from alifelab.worlds.avida.population.ledger import INHERITED
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.replication import deme_means
-from alifelab.worlds.avida.population.state import ANCHOR, LAST_GESTATION, NONE
+from alifelab.worlds.avida.population.state import LAST_GESTATION, NONE
 from alifelab.worlds.avida.reports.view import Columns, Table, View
 
 _NEXT = "First column gives the current update, next columns give the number"
@@ -115,7 +115,7 @@ def _nobody(view: View) -> Columns:
 def _mutation_rates(view: View) -> Columns:
     population = view.population
     occupied = population.state.organisms["genotype"] != NONE
-    sets = population.state.cpus["rates"][:, ANCHOR] * occupied
+    sets = population.state.cpus["rates"] * occupied
     means = deme_means(population, population.rates[sets, RATES.index("COPY_MUT_PROB")])
     overall = ("Average deme mutation rate averaged across Demes.", means.mean())
     return [*_by_deme(view, means), overall]

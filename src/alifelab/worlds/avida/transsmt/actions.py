@@ -6,12 +6,13 @@ from alifelab.core.kernels import Array, kernel, widen
 from alifelab.worlds.avida.cpu.layout import MAX_GENOME
 from alifelab.worlds.avida.cpu.trial import pack
 from alifelab.worlds.avida.events import ClearParasites, InjectParasite
+from alifelab.worlds.avida.population.heap import heap_is_short
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.replay import settle
-from alifelab.worlds.avida.population.state import AHEAD, NONE, State
+from alifelab.worlds.avida.population.state import NONE, State
 from alifelab.worlds.avida.population.transfer import inject
 from alifelab.worlds.avida.transsmt.labels import label_number
-from alifelab.worlds.avida.transsmt.parasites import MARGIN, infect
+from alifelab.worlds.avida.transsmt.parasites import infect
 
 
 def inject_parasite(population: Population, action: InjectParasite) -> None:
@@ -19,19 +20,21 @@ def inject_parasite(population: Population, action: InjectParasite) -> None:
         inject(population, action.host)
     cells = np.arange(action.cell_start, action.cell_end, action.cell_stride)
     cells, size = population.started(cells), len(action.sequence)
-    used = population.state.cpus["remains_end"][cells, AHEAD].max(initial=0)
-    population.reserve_tape(int(used) + size + MARGIN)
     population.reserve_genotypes(1, MAX_GENOME)
     letters = pack([action.sequence])[0]
-    _infect_cells(population.state, cells, letters, size, label_number(action.label))
+    population.work_through(_infect_cells, cells, letters, size, label_number(action.label))
     population.advance(0)
 
 
 @kernel
-def _infect_cells(state: State, cells: Array, genome: Array, size: int, label: int) -> None:
-    for cell in cells:
+def _infect_cells(
+    state: State, cells: Array, done: int, genome: Array, size: int, label: int
+) -> int:
+    while done < len(cells) and not heap_is_short(state.heap):
+        cell, done = cells[done], done + 1
         settle(state, cell)
         infect(state, cell, widen(NONE), genome, size, label, state.rules.PARASITE_VIRULENCE)
+    return done
 
 
 def clear_parasites(population: Population, action: ClearParasites) -> None:

@@ -10,7 +10,8 @@ from alifelab.worlds.avida.population.feeding import feed
 from alifelab.worlds.avida.population.placement import ANYWHERE, CLIQUE, COMPASS, any_other
 from alifelab.worlds.avida.population.replay import settle
 from alifelab.worlds.avida.population.schedule import set_merit
-from alifelab.worlds.avida.population.state import AHEAD, ANCHOR, LAST_GESTATION, NONE, State
+from alifelab.worlds.avida.population.state import LAST_GESTATION, NONE, UNDER_WAY, State
+from alifelab.worlds.avida.population.tapes import tape_of
 from alifelab.worlds.avida.transsmt.instructions import output_occasion
 from alifelab.worlds.avida.transsmt.layout import (
     HOST_TASKS,
@@ -28,7 +29,7 @@ from alifelab.worlds.avida.transsmt.lifecycle import (
     merit_may_rise,
     task_block,
 )
-from alifelab.worlds.avida.transsmt.parasites import MARGIN, drift, evict, infect
+from alifelab.worlds.avida.transsmt.parasites import drift, evict, infect
 
 # INFECTION_MECHANISM
 ALWAYS, SHARED_TASK, TASK_HOST_LACKS, SAME_TASKS, MORE_TASKS, BY_DEGREES, ANY_TASK = range(7)
@@ -43,18 +44,6 @@ def _aim(state: State, cell: int) -> int:
     while target == NONE:
         target = widen(state.neighbours[cell, below(clock, len(COMPASS))])
     return target
-
-
-@inline
-def room_for_injection(state: State, cell: int) -> int:
-    """Return the tape that the event's target may need, or 0 if it has none. Nothing changes."""
-    cpu = state.cpus[cell, AHEAD]
-    if state.organisms[cell].outcome != INJECTING:
-        return 0
-    stream, target = state.clock.rng, _aim(state, cell)
-    state.clock.rng = stream
-    # Within a stretch, memory only grows.
-    return state.cpus[target, AHEAD].remains_end + min(2 * cpu.offspring_size, MAX_GENOME) + MARGIN
 
 
 @inline
@@ -96,23 +85,20 @@ def _mutate(clock: Record, rules: Record, rates: Record, genome: Array, size: in
 @inline
 def _close_round(cpu: Record, counts: Array, rules: Record) -> None:
     """The tasks that the parasites have done since they last injected become their record."""
-    credit_tasks(cpu, counts[AHEAD], rules)
-    first = task_block(counts[AHEAD], rules, PARASITE_TASKS)
+    credit_tasks(cpu, counts[UNDER_WAY], rules)
+    first = task_block(counts[UNDER_WAY], rules, PARASITE_TASKS)
     for column in range(first, first + rules.task_count):
-        counts[LAST_GESTATION, column], counts[AHEAD, column] = counts[AHEAD, column], 0
+        counts[LAST_GESTATION, column], counts[UNDER_WAY, column] = counts[UNDER_WAY, column], 0
     for task in range(rules.task_count * (rules.INJECT_RESETS_TASKS != 0)):
-        counts[LAST_GESTATION, task] = counts[AHEAD, task]
+        counts[LAST_GESTATION, task] = counts[UNDER_WAY, task]
 
 
 @inline
 def _spread(state: State, cell: int, target: int) -> bool:
-    clock, rules, cpu, genome = state.clock, state.rules, state.cpus[cell, AHEAD], state.nursery
+    clock, rules, cpu, genome = state.clock, state.rules, state.cpus[cell], state.nursery
     if state.organisms[target].genotype == NONE or cpu.offspring_size > MAX_GENOME:
         return False
-    if (
-        state.cpus[target, AHEAD if target == cell else ANCHOR].thread_count
-        == rules.MAX_CPU_THREADS
-    ):
+    if state.cpus[target].thread_count == rules.MAX_CPU_THREADS:
         return False
     record, defences = state.counts[cell, LAST_GESTATION], state.counts[target, LAST_GESTATION]
     if not (
@@ -120,7 +106,7 @@ def _spread(state: State, cell: int, target: int) -> bool:
     ):
         return False
 
-    size = take_offspring(cpu, state.tapes[cell, AHEAD], genome)
+    size = take_offspring(cpu, tape_of(state, cell), genome)
     size = _mutate(clock, rules, rules.rate_sets[cpu.rates], genome, size)
     owner, virulence = cpu.owners[cpu.thread], rules.PARASITE_VIRULENCE
     parent = widen(cpu.parasites[owner] if owner else state.organisms[cell].genotype)
@@ -132,7 +118,7 @@ def _spread(state: State, cell: int, target: int) -> bool:
     first = task_block(record, rules, PARASITE_TASKS)
     for column in range(first, first + rules.task_count):
         defences[column] = record[column]
-    state.cpus[target, AHEAD].fertile &= not rules.INJECT_STERILIZES_HOST
+    state.cpus[target].fertile &= not rules.INJECT_STERILIZES_HOST
     return True
 
 
@@ -140,16 +126,17 @@ def _spread(state: State, cell: int, target: int) -> bool:
 def finish_stretch(state: State, cell: int) -> None:
     """Do what the interpreter stopped for, if it is none of the heads CPU's events."""
     clock, rules, organism = state.clock, state.rules, state.organisms[cell]
-    cpu, tape, counts = state.cpus[cell, AHEAD], state.tapes[cell, AHEAD], state.counts[cell]
+    cpu, counts = state.cpus[cell], state.counts[cell]
     if organism.outcome == INJECTING:
         _close_round(cpu, counts, rules)
         infected = _spread(state, cell, _aim(state, cell))
+        tape = tape_of(state, cell)  # It moves, if the parasite stayed at home.
         mutations = binomial(clock, widen(cpu.size), rules.rate_sets[cpu.rates].PARENT_MUT_PROB)
         scatter(clock, rules, tape, widen(cpu.size), mutations, widen(0), widen(0))
-        finish_inject(cpu, tape, counts[AHEAD], rules, infected)
+        finish_inject(cpu, tape, counts[UNDER_WAY], rules, infected)
     elif organism.outcome == MUST_RESET:
         evict(state, cpu)
-        fail_divide(cpu, tape, counts[AHEAD], rules, True)
+        fail_divide(cpu, tape_of(state, cell), counts[UNDER_WAY], rules, True)
     elif organism.outcome in (OUTPUT_WAITS, MERIT_ROSE):
         if organism.outcome == OUTPUT_WAITS:
             feed(state, cell, output_occasion(cpu))

@@ -190,8 +190,8 @@ def exchange(cpu: Record, counts: Array, rules: Record, output: int, stack: int)
     cpu.output_is_parasites, cpu.has_output = by_parasite, 1
     if by_parasite and rules.PARASITE_SKIP_REACTIONS:
         cpu.output = output
-        find_reactions(rules, output, cpu.recent_inputs, widen(cpu.inputs_read))
-        _count_without_reacting(counts, rules)
+        if find_reactions(rules, output, cpu.recent_inputs, widen(cpu.inputs_read)):
+            _count_without_reacting(counts, rules)
     else:
         rewarded = give_output(cpu, counts, rules, output, output_occasion(cpu))
     take_input(cpu, widen(0))

@@ -6,7 +6,7 @@
 from alifelab.core.kernels import Array, Record, inline, subroutine, widen
 from alifelab.core.machine import word_at
 from alifelab.core.streams import chance, uniform
-from alifelab.worlds.avida.cpu.layout import CHARGED, DIVIDED, IP, OUT_OF_ROOM, READ, RUNNING, WRITE
+from alifelab.worlds.avida.cpu.layout import CHARGED, DIVIDED, IP, READ, RUNNING, WRITE
 from alifelab.worlds.avida.cpu.lifecycle import count_instruction
 from alifelab.worlds.avida.cpu.tape import EXECUTED, LETTER, mark_executed
 from alifelab.worlds.avida.environment.arithmetic import over, remainder
@@ -57,7 +57,6 @@ from alifelab.worlds.avida.transsmt.layout import (
     MOD,
     MULT,
     NAND,
-    NO_ROOM,
     NOP_X,
     NOPS,
     OPERANDS,
@@ -252,10 +251,8 @@ def execute_threads(cpu: Record, tape: Array, counts: Array, rules: Record, cycl
             if cpu.thread_count > 1:
                 cpu.thread = _next_thread(cpu, rules)
             result = _take_turn(cpu, tape, counts, rules) if cpu.running[cpu.thread] else DONE
-            if result >= NO_ROOM:
+            if result > JUMPED:
                 cpu.turns_owed = min(turns, MAX_THREADS)
-                return (
-                    OUT_OF_ROOM if result == NO_ROOM else RUNNING if result == ABANDONED else result
-                )
+                return RUNNING if result == ABANDONED else result
         cpu.turns_owed = 0
     return RUNNING

@@ -50,7 +50,7 @@ AX, BX, CX, DX = range(4)
 PILES = 3 * MAX_THREADS + 1
 
 # What an instruction came to, if the stretch goes on.
-DONE, FAILED, JUMPED, NO_ROOM = range(-4, 0)
+DONE, FAILED, JUMPED = range(-3, 0)
 # Why the interpreter stopped, beside the heads CPU's reasons.
 INJECTING, OUTPUT_WAITS, MERIT_ROSE, MUST_RESET, ABANDONED = range(16, 21)
 

@@ -122,7 +122,7 @@ def written(cpu: Record) -> tuple[int, int]:
 
 @inline
 def cut_out(cpu: Record, tape: Array) -> int:
-    """Mark what lies before the write head as the offspring. Return DONE, FAILED or NO_ROOM."""
+    """Mark what lies before the write head as the offspring. Return DONE or FAILED."""
     space, size = written(cpu)
     result = lengthen(cpu, tape, space, size)
     cpu.offspring_start, cpu.offspring_size = cpu.space_starts[space], size
@@ -131,7 +131,7 @@ def cut_out(cpu: Record, tape: Array) -> int:
 
 @subroutine
 def try_to_divide(cpu: Record, tape: Array, counts: Array, rules: Record) -> int:
-    """Return DIVIDED, MUST_RESET, FAILED or NO_ROOM."""
+    """Return DIVIDED, MUST_RESET or FAILED."""
     (space, size), own_size = written(cpu), cpu.size - 1
     if not (space and size_allowed(cpu, rules, size) and size_allowed(cpu, rules, own_size)):
         return FAILED

@@ -13,11 +13,8 @@ from alifelab.worlds.avida.transsmt.layout import (
     FAILED,
     MAX_SPACES,
     MAX_TAPE,
-    NO_ROOM,
     PILES,
 )
-
-SLACK = 2 * WORD  # The tape is at least this much longer than what is in use.
 
 
 @inline
@@ -33,12 +30,10 @@ def space_end(cpu: Record, space: int) -> int:
 
 @subroutine
 def _open_gap(cpu: Record, tape: Array, space: int, gap: int) -> int:
-    """Give a space more room, by moving those after it. Return DONE, FAILED or NO_ROOM."""
+    """Give a space more room, by moving those after it. Return DONE or FAILED."""
     used, end = widen(cpu.remains_end), space_end(cpu, space)
     if used + gap > MAX_TAPE:
         return FAILED
-    if used + gap + SLACK > len(tape):
-        return NO_ROOM
     for position in range(used - WORD, end - WORD, -WORD):
         set_word(tape, position + gap, word_at(tape, position))
     for position in range(end, end + gap, WORD):
@@ -51,7 +46,7 @@ def _open_gap(cpu: Record, tape: Array, space: int, gap: int) -> int:
 
 @inline
 def lengthen(cpu: Record, tape: Array, space: int, size: int) -> int:
-    """Add blank sites to a space that is shorter than `size`. Return DONE, FAILED or NO_ROOM."""
+    """Add blank sites to a space that is shorter than `size`. Return DONE or FAILED."""
     start = widen(cpu.space_starts[space])
     lacking = start + size - space_end(cpu, space)
     if lacking > 0:
@@ -82,7 +77,7 @@ def find_key(keys: Array, count: int, key: int) -> int:
 
 @subroutine
 def open_space(cpu: Record, tape: Array, key: int, room: int) -> int:
-    """Return the space with this key, made blank if it is new; or else FAILED or NO_ROOM."""
+    """Return the space with this key, made blank if it is new; or else FAILED."""
     count = widen(cpu.space_count)
     space = find_key(cpu.space_keys, count, key)
     if space:

@@ -16,17 +16,17 @@ from alifelab.worlds.avida.population.genebank import (
     hash_genome,
     remove_organism,
 )
-from alifelab.worlds.avida.population.state import AHEAD, NONE, State
+from alifelab.worlds.avida.population.state import NONE, UNDER_WAY, State
+from alifelab.worlds.avida.population.tapes import own_tape, tape_of
 from alifelab.worlds.avida.transsmt.layout import (
     HOST_DONATES,
     INHERITED,
     MAX_THREADS,
     VERTICAL_LABEL,
 )
-from alifelab.worlds.avida.transsmt.lifecycle import credit_tasks, take_in
-from alifelab.worlds.avida.transsmt.memory import SLACK
+from alifelab.worlds.avida.transsmt.lifecycle import credit_tasks, start_hardware, take_in
 
-MARGIN = SLACK + 4 * WORD  # What a genome can need on a tape beyond its length.
+_MARGIN = 2 * WORD  # What a genome can need on a tape beyond its length.
 _HEIRLOOM = 0  # The host's thread has no parasite, so its place on the bench is free.
 
 
@@ -64,12 +64,24 @@ def _classify(state: State, parent: int, genome: Array, size: int, label: int) -
 
 
 @subroutine
+def start_host(state: State, cell: int) -> None:
+    own_tape(state, cell, widen(_MARGIN))
+    start_hardware(state.cpus[cell], tape_of(state, cell), state.rules)
+
+
+@subroutine
+def _take_in(state: State, cell: int, genome: Array, size: int, label: int) -> int:
+    own_tape(state, cell, size + _MARGIN)
+    return take_in(state.cpus[cell], tape_of(state, cell), state.rules, genome, size, label)
+
+
+@subroutine
 def infect(
     state: State, cell: int, parent: int, genome: Array, size: int, label: int, virulence: float
 ) -> bool:
     """Put a parasite in an organism that is waiting for its next stretch, if it will go in."""
-    cpu = state.cpus[cell, AHEAD]
-    thread = take_in(cpu, state.tapes[cell, AHEAD], state.rules, genome, size, label)
+    cpu = state.cpus[cell]
+    thread = _take_in(state, cell, genome, size, label)
     if thread:
         enlist(cpu, thread, _classify(state, parent, genome, size, label), virulence)
     return thread != 0
@@ -77,11 +89,11 @@ def infect(
 
 @subroutine
 def lodge(state: State, cell: int, slot: int) -> bool:
-    """If the genotype is a parasite's, say so, and put one from the nursery in the cell's host."""
-    cpu, genotype, rules = state.cpus[cell, AHEAD], state.genebank.genotypes[slot], state.rules
+    """If the genotype is a parasite's, say so, and put one in the cell's host."""
+    cpu, genotype, rules = state.cpus[cell], state.genebank.genotypes[slot], state.rules
     if genotype.label:
         size, label = widen(genotype.length), widen(genotype.label)
-        thread = take_in(cpu, state.tapes[cell, AHEAD], rules, state.nursery, size, label)
+        thread = _take_in(state, cell, state.genebank.genomes[genotype.address :], size, label)
         if thread:
             add_organism(state.clock, rules, state.genebank, slot)
             enlist(cpu, thread, slot, rules.PARASITE_VIRULENCE)
@@ -100,8 +112,8 @@ def evict(state: State, cpu: Record) -> None:
 @subroutine
 def set_aside(state: State, cell: int) -> None:
     """Keep a dividing parent as it is on the bench, which takes its parasites until `hand_down`."""
-    cpu = state.cpus[cell, AHEAD]
-    credit_tasks(cpu, state.counts[cell, AHEAD], state.rules)
+    cpu = state.cpus[cell]
+    credit_tasks(cpu, state.counts[cell, UNDER_WAY], state.rules)
     copy_record(state.bench.cpu, cpu)
     for thread in range(MAX_THREADS):
         cpu.parasites[thread] = NONE
@@ -128,14 +140,14 @@ def choose_heirloom(state: State, target: int) -> None:
 
 @inline
 def _take_heirloom(state: State, parent: Record, cell: int) -> None:
-    rules, child, slot = state.rules, state.cpus[cell, AHEAD], widen(parent.parasites[_HEIRLOOM])
+    rules, child, slot = state.rules, state.cpus[cell], widen(parent.parasites[_HEIRLOOM])
     virulence, parent.parasites[_HEIRLOOM] = rules.PARASITE_VIRULENCE, NONE
     if rules.VIRULENCE_SOURCE == INHERITED:
         virulence = drift(state.clock, rules, parent.virulences[_HEIRLOOM])
     elif rules.VIRULENCE_SOURCE == HOST_DONATES:
         virulence = child.donation
     size, label = widen(state.genebank.genotypes[slot].length), widen(VERTICAL_LABEL)
-    thread = take_in(child, state.tapes[cell, AHEAD], rules, state.bench.line[0], size, label)
+    thread = _take_in(state, cell, state.bench.line[0], size, label)
     enlist(child, thread, slot, virulence)
 
 
@@ -144,7 +156,7 @@ def hand_down(state: State, cell: int, target: int) -> None:
     """After a birth, give the offspring what it inherits, and the parent what it keeps."""
     clock, rules, parent = state.clock, state.rules, state.bench.cpu
     if target != NONE:
-        child = state.cpus[target, AHEAD]
+        child = state.cpus[target]
         child.is_multithreaded = parent.is_multithreaded and rules.INHERIT_MULTITHREAD != 0
         if rules.VIRULENCE_SOURCE == HOST_DONATES:
             child.donation = drift(clock, rules, parent.donation)
@@ -154,15 +166,4 @@ def hand_down(state: State, cell: int, target: int) -> None:
         evict(state, parent)
         return
     for thread in range(MAX_THREADS):
-        state.cpus[cell, AHEAD].parasites[thread] = parent.parasites[thread]
-
-
-@inline
-def room_for_heir(state: State, cell: int, size: int) -> int:
-    """The offspring may yet be reverted, and may inherit a parasite."""
-    cpu = state.cpus[cell, AHEAD]
-    inherited = 0
-    for thread in range(MAX_THREADS):
-        if cpu.is_listed[thread] and state.rules.FULL_VERTICAL_TRANS:
-            inherited = max(inherited, state.genebank.genotypes[cpu.parasites[thread]].length)
-    return max(size, cpu.genome_size) + inherited + MARGIN
+        state.cpus[cell].parasites[thread] = parent.parasites[thread]

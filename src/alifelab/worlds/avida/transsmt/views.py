@@ -6,7 +6,7 @@ import numpy as np
 
 from alifelab.core.kernels import Array, Record
 from alifelab.worlds.avida.cpu.tape import LETTER
-from alifelab.worlds.avida.population.state import ANCHOR, LAST_GESTATION
+from alifelab.worlds.avida.population.state import LAST_GESTATION
 from alifelab.worlds.avida.setup import Setup, decode
 from alifelab.worlds.avida.transsmt.layout import DX, HOST_TASKS, PARASITE_TASKS, PILES
 
@@ -29,10 +29,10 @@ def all_parasites(population: "Population") -> tuple[Array, Array, Array]:
     """Return each parasite's cell, genotype slot and virulence, in the order of the cells."""
     if not population.setup.is_transsmt:
         return np.zeros(0, int), np.zeros(0, int), np.zeros(0)
-    anchors, occupied = population.state.cpus[:, ANCHOR], population.occupied_cells()
-    rows, threads = np.nonzero(anchors["is_listed"][occupied])
+    cpus, occupied = population.state.cpus, population.occupied_cells()
+    rows, threads = np.nonzero(cpus["is_listed"][occupied])
     cells = occupied[rows]
-    return cells, anchors["parasites"][cells, threads], anchors["virulences"][cells, threads]
+    return cells, cpus["parasites"][cells, threads], cpus["virulences"][cells, threads]
 
 
 def first_parasites(population: "Population") -> tuple[Array, Array, Array]:
@@ -55,7 +55,7 @@ def infection_columns(population: "Population", cells: Array) -> dict[str, Any]:
     by_host = task_counts(setup, counts, HOST_TASKS)
     by_parasite = task_counts(setup, counts, PARASITE_TASKS) * present[:, None]
     return {
-        "parasites": population.state.cpus["parasite_count"][cells, ANCHOR].astype(np.int64),
+        "parasites": population.state.cpus["parasite_count"][cells].astype(np.int64),
         "parasite_genotype": np.where(present, population.genotypes["id"][slots], -1),
         "parasite_sequence": [next(sequences) if has_one else "" for has_one in present],
         "virulence": virulences[cells],

@@ -1,0 +1,130 @@
+"""Finding where a stretch will end, and bringing the organism there when it is due.
+
+What was found is kept in one of three ways: by the genotype's memo, as a copy of the CPU at the
+stretch's end, or not at all, and then the stretch is run again.
+"""
+
+from alifelab.core.kernels import Array, Record, inline, kernel, view, widen
+from alifelab.core.machine import copy_bytes, copy_record, record_in
+from alifelab.worlds.avida.cpu.dataflow import begin_trace
+from alifelab.worlds.avida.cpu.hardware import by_hardware, nothing
+from alifelab.worlds.avida.cpu.layout import DIVIDED
+from alifelab.worlds.avida.cpu.lifecycle import take_offspring
+from alifelab.worlds.avida.cpu.memo import check_memo, draft_memo, follow_memo, memo_in, write_memo
+from alifelab.worlds.avida.population.heap import NO_BLOCK, contents, free_block, take_block
+from alifelab.worlds.avida.population.replay import run_on_desk, take_from_desk
+from alifelab.worlds.avida.population.state import UNDER_WAY, State
+from alifelab.worlds.avida.population.tapes import SLACK, genome_of, sites_in_use, tape_of
+
+_CELLS_THAT_KEEP = 1 << 18  # In the rest of a larger world, memory matters more than time.
+
+
+@inline
+def _foresee_by_memo(state: State, cell: int, limit: int) -> bool:
+    organism = state.organisms[cell]
+    if organism.tape != NO_BLOCK:
+        return False
+    number = widen(state.genebank.genotypes[organism.genotype].memo)
+    if number <= NO_BLOCK:
+        return False
+    block = contents(state.heap, number)
+    holds, organism.output = check_memo(block, state.cpus[cell], state.rules, limit)
+    memo = memo_in(block, state.rules)
+    organism.outcome, organism.cycles, organism.reach = DIVIDED, memo.cycles, memo.size
+    return holds
+
+
+@inline
+def _trace_if_new(state: State, cell: int) -> bool:
+    organism = state.organisms[cell]
+    genotype = state.genebank.genotypes[organism.genotype]
+    is_new = state.rules.makes_memos and organism.tape == NO_BLOCK and genotype.memo == NO_BLOCK
+    if is_new:
+        begin_trace(state.cpus[cell], genome_of(state, cell), state.rules)
+    return is_new
+
+
+@inline
+def _memorize(state: State, cell: int) -> bool:
+    """Make a memo of the gestation that was traced on the desk, if that can be done."""
+    organism, (ended, tape, counts) = state.organisms[cell], state.desk
+    genotype = state.genebank.genotypes[organism.genotype]
+    size = draft_memo(state.cpus[cell], genome_of(state, cell), ended, tape, counts, state.rules)
+    if size <= 0:
+        genotype.memo = size
+        return False
+    genotype.memo, organism.output = take_block(state.heap, size), ended.output
+    write_memo(contents(state.heap, widen(genotype.memo)), counts, state.rules)
+    return True
+
+
+@inline
+def _follow_memo(state: State, cell: int) -> None:
+    organism, cpu, counts = state.organisms[cell], state.cpus[cell], state.counts[cell, UNDER_WAY]
+    block = contents(state.heap, widen(state.genebank.genotypes[organism.genotype].memo))
+    follow_memo(block, cpu, genome_of(state, cell), counts, state.rules, state.nursery)
+    cpu.output = organism.output
+
+
+@view
+def _kept_in(state: State, block: Array) -> tuple[Record, Array]:
+    """The CPU and counts come last, so that the block can become the organism's tape."""
+    cpu = len(block) - state.cpus.itemsize
+    return record_in(block, cpu, state.desk.cpu), block[cpu - state.desk.counts.nbytes :]
+
+
+@inline
+def _keep(state: State, cell: int) -> None:
+    organism, (cpu, tape, counts) = state.organisms[cell], state.desk
+    size = sites_in_use(cpu)
+    organism.ahead = take_block(state.heap, size + SLACK + counts.nbytes + state.cpus.itemsize)
+    block = contents(state.heap, widen(organism.ahead))
+    kept_cpu, kept_counts = _kept_in(state, block)
+    copy_bytes(block, tape, size)
+    copy_bytes(kept_counts, counts, counts.nbytes)
+    copy_record(kept_cpu, cpu)
+
+
+@inline
+def look_ahead(state: State, cell: int, limit: int) -> int:
+    """Find a waiting organism's next event, at most `limit` cycles on. Return the cycles to it."""
+    organism, cpu = state.organisms[cell], state.cpus[cell]
+    organism.follows_memo = by_hardware(cpu, _foresee_by_memo, nothing)(state, cell, limit)
+    if not organism.follows_memo:
+        traced = by_hardware(cpu, _trace_if_new, nothing)(state, cell)
+        organism.outcome = run_on_desk(state, cell, limit)
+        organism.cycles = state.desk.cpu.time_used - cpu.time_used
+        organism.reach = state.desk.cpu.size
+        if traced and organism.outcome == DIVIDED:
+            organism.follows_memo = by_hardware(cpu, _memorize, nothing)(state, cell)
+        if not organism.follows_memo and cell < _CELLS_THAT_KEEP:
+            _keep(state, cell)
+    return widen(organism.cycles)
+
+
+@inline
+def catch_up(state: State, cell: int) -> None:
+    """Bring an organism to the end of its stretch. If it DIVIDED, fill the nursery."""
+    organism, cpu = state.organisms[cell], state.cpus[cell]
+    if organism.follows_memo:
+        by_hardware(cpu, _follow_memo, nothing)(state, cell)
+        return
+    if organism.ahead == NO_BLOCK:
+        organism.outcome = run_on_desk(state, cell, widen(organism.cycles))
+        take_from_desk(state, cell)
+    else:
+        kept_cpu, kept_counts = _kept_in(state, contents(state.heap, widen(organism.ahead)))
+        kept_cpu.rates = cpu.rates  # The sets may have been renumbered.
+        copy_record(cpu, kept_cpu)
+        copy_bytes(state.counts[cell, UNDER_WAY], kept_counts, state.desk.counts.nbytes)
+        free_block(state.heap, widen(organism.tape))
+        organism.tape, organism.ahead = organism.ahead, NO_BLOCK
+    if organism.outcome == DIVIDED:
+        take_offspring(cpu, tape_of(state, cell), state.nursery)
+
+
+@kernel
+def forget_memos(heap: Array, genotypes: Array) -> None:
+    """For when the rules change. No stretch may be following one."""
+    for genotype in genotypes:
+        genotype.memo = free_block(heap, widen(genotype.memo))
