@@ -13,7 +13,7 @@ from alifelab.worlds.avida.population.genebank import (
     prune,
 )
 from alifelab.worlds.avida.population.heap import heap_is_short
-from alifelab.worlds.avida.population.life import die, move_in
+from alifelab.worlds.avida.population.life import die, move_in, see_off_now
 from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL
 from alifelab.worlds.avida.population.state import (
     INJECTED,
@@ -123,6 +123,7 @@ def _arrive(state: State, arrival: Record, slot: int) -> None:
         state.eldest[organism.eldest_entry % len(state.eldest)] = NONE
     add_organism(clock, rules, state.genebank, slot)
     move_in(state, cell, slot, arrival.merit, 0, True, widen(organism.cell_rates))
+    see_off_now(state)
     organism.inherited_fitness = UNTESTED
     organism.fitness, organism.gestation_time = 0.0, arrival.gestation_time
     organism.lineage_label = arrival.lineage_label

@@ -1,6 +1,7 @@
 """What follows when a stretch ends in a divide."""
 
 from alifelab.core.kernels import inline, subroutine, widen
+from alifelab.core.machine import seldom
 from alifelab.core.streams import below, failures_before_success, normal
 from alifelab.worlds.avida.cpu.hardware import by_hardware, nothing
 from alifelab.worlds.avida.cpu.layout import DIVIDED, PAIRED, REPRODUCED
@@ -31,10 +32,11 @@ from alifelab.worlds.avida.population.life import (
     die,
     leave_genotype,
     move_in,
-    prefetch_cell,
+    see_off_now,
 )
 from alifelab.worlds.avida.population.migration import UNDECIDED, choose_by_deme
 from alifelab.worlds.avida.population.placement import choose_cell, face_parent
+from alifelab.worlds.avida.population.prefetching import prefetch_cell
 from alifelab.worlds.avida.population.replay import settle
 from alifelab.worlds.avida.population.schedule import set_merit
 from alifelab.worlds.avida.population.screening import parent_turns_sterile, screen_mutant
@@ -138,7 +140,7 @@ def _complete_gestation(state: State, cell: int) -> None:
         draw_inputs(cpu)
 
 
-@subroutine
+@inline
 def _enforce_caps(state: State, parent: int) -> None:
     """Make room by killing another organism, at random or the eldest."""
     clock, rules, organisms = state.clock, state.rules, state.organisms
@@ -162,15 +164,19 @@ def _enforce_caps(state: State, parent: int) -> None:
 
 
 @inline
-def _find_place(state: State, demes: Demes | None, cell: int) -> tuple[int, bool]:
+def _choose_place(state: State, demes: Demes | None, cell: int) -> tuple[int, bool]:
     """Return an offspring's cell or NONE, and whether it migrates."""
-    if state.rules.POPULATION_CAP or state.rules.POP_CAP_ELDEST:
-        _enforce_caps(state, cell)
     if demes is not None:
         target, migrates = choose_by_deme(state, cell)
         if target != UNDECIDED:
             return target, migrates
     return choose_cell(state, cell), False
+
+
+@subroutine
+def _make_place(state: State, cell: int) -> tuple[int, bool]:
+    _enforce_caps(state, cell)
+    return _choose_place(state, state.demes, cell)
 
 
 @inline
@@ -182,8 +188,8 @@ def _install(
     generation, bred_true, sterile, copied_size, neutral_metric = legacy
     if target == NONE:
         leave_genotype(state, genotype)
+        see_off_now(state)
         return
-    prefetch_cell(state, target)
     if rules.counts_new_tasks:
         settle(state, target)
 
@@ -206,7 +212,7 @@ def _bear_twins(state: State, cell: int, size: int, legacy: Legacy) -> bool:
     """As in Avida, both choose their cells before either moves in, so one may replace the other."""
     twins, survives = state.chamber.twins[: pair_up(state, cell, size, legacy[0])], True
     for twin in twins:
-        twin.cell, twin.migrates = _find_place(state, state.demes, cell)
+        twin.cell, twin.migrates = _make_place(state, cell)
         survives &= twin.cell != cell
     for twin in twins:
         _install(state, cell, twin.cell, twin.genotype, twin.merit, legacy)
@@ -232,8 +238,15 @@ def give_birth(state: State, chamber: Chamber | None, cell: int, size: int) -> b
         parent.copied_true = not reverted and has_genome(bank, mother, genome, size)
         if cpu.mating >= PAIRED:
             return _bear_twins(state, cell, size, (generation, parent.copied_true != 0, *rest))
+    # The place is chosen early, to be fetched meanwhile; but a cap kills only after the count.
+    is_capped = rules.POPULATION_CAP or rules.POP_CAP_ELDEST
+    if not is_capped:
+        target, migrates = _choose_place(state, state.demes, cell)
+        prefetch_cell(state, target)
     genotype = classify_offspring(clock, rules, bank, mother, widen(NONE), genome, size, generation)
-    target, migrates = _find_place(state, state.demes, cell)
+    if is_capped:
+        seldom()
+        target, migrates = _make_place(state, cell)
     bred_true = genotype == mother and not reverted
     by_hardware(cpu, nothing, choose_heirloom)(state, target)
     _install(state, cell, target, genotype, parent.merit, (generation, bred_true, *rest))

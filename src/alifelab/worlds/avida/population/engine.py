@@ -19,7 +19,13 @@ from alifelab.worlds.avida.population.foresight import catch_up, look_ahead
 from alifelab.worlds.avida.population.genebank import has_room
 from alifelab.worlds.avida.population.hazards import strike
 from alifelab.worlds.avida.population.heap import heap_is_short
-from alifelab.worlds.avida.population.life import die, prefetch_cell, prefetch_genotype
+from alifelab.worlds.avida.population.life import die, see_off
+from alifelab.worlds.avida.population.prefetching import (
+    prefetch_cell,
+    prefetch_extinction,
+    prefetch_genome,
+    prefetch_stretch,
+)
 from alifelab.worlds.avida.population.replay import await_stretch
 from alifelab.worlds.avida.population.schedule import (
     draw_due,
@@ -154,10 +160,12 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
             cell = widen(state.waiting[clock.waiting - 1])
             if state.organisms[cell].genotype != NONE:
                 work += _CYCLES_PER_EVENT + _begin_stretch(state, cell)
-            prefetch_genotype(state, first_due(agenda))
+            prefetch_genome(state, widen(state.organisms[first_due(agenda)].genotype))
+            prefetch_extinction(state, clock.leaving)
             state.organisms[cell].waiting = 0
             clock.waiting -= 1
             continue
+        see_off(state)
         if clock.phase == BETWEEN:
             if clock.tick >= last_tick or (
                 clock.tick > first_tick and _reached(clock, generation, births)
@@ -183,4 +191,5 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
         set_due(agenda, organism, cell, math.inf)
         prefetch_cell(state, first_due(agenda))
         _end_stretch(state, cell)
+        prefetch_stretch(state, first_due(agenda))
     return PAUSED

@@ -3,7 +3,7 @@
 import math
 
 from alifelab.core.kernels import Record, inline, subroutine, widen
-from alifelab.core.machine import CACHE_LINE, prefetch
+from alifelab.core.machine import seldom
 from alifelab.core.streams import random_bits
 from alifelab.worlds.avida.cpu.hardware import by_hardware, nothing
 from alifelab.worlds.avida.cpu.lifecycle import draw_inputs, start_cpu
@@ -11,29 +11,11 @@ from alifelab.worlds.avida.population.demes import reweigh
 from alifelab.worlds.avida.population.genebank import remove_organism
 from alifelab.worlds.avida.population.heap import free_block
 from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL, push_youngest
+from alifelab.worlds.avida.population.prefetching import prefetch_genotype
 from alifelab.worlds.avida.population.replay import await_stretch
 from alifelab.worlds.avida.population.schedule import set_due, set_merit
 from alifelab.worlds.avida.population.state import LAST_GESTATION, NONE, UNDER_WAY, Demes, State
 from alifelab.worlds.avida.transsmt.parasites import evict, start_host
-
-
-@inline
-def prefetch_cell(state: State, cell: int) -> None:
-    """Events strike cells in no order, so much of a birth's time would go on waiting for memory."""
-    for offset in range(0, state.organisms.strides[0] + CACHE_LINE, CACHE_LINE):
-        prefetch(state.organisms, cell, offset)
-    for offset in range(0, state.cpus.strides[0] + CACHE_LINE, CACHE_LINE):
-        prefetch(state.cpus, cell, offset)
-    for offset in range(0, 3 * CACHE_LINE, CACHE_LINE):
-        prefetch(state.counts, cell, offset)
-    prefetch(state.neighbours, cell, 0)
-
-
-@inline
-def prefetch_genotype(state: State, cell: int) -> None:
-    genotypes = state.genebank.genotypes
-    for offset in range(0, genotypes.strides[0] + CACHE_LINE, CACHE_LINE):
-        prefetch(genotypes, widen(state.organisms[cell].genotype), offset)
 
 
 @inline
@@ -51,11 +33,31 @@ def count_gestation(state: State, demes: Demes | None, cell: int) -> None:
 
 
 @inline
+def see_off(state: State) -> None:
+    """Take the last organism that was replaced out of its genotype.
+
+    That waits until the genotype has been fetched, but must come before the genebank's next use.
+    """
+    slot, state.clock.leaving = state.clock.leaving, NONE
+    if slot != NONE:
+        genotype = state.genebank.genotypes[slot]
+        if genotype.living == 1:
+            genotype.memo = free_block(state.heap, widen(genotype.memo))
+        remove_organism(state.clock, state.rules, state.genebank, slot)
+
+
+@subroutine
+def see_off_now(state: State) -> None:
+    see_off(state)
+
+
+@inline
 def leave_genotype(state: State, slot: int) -> None:
-    genotype = state.genebank.genotypes[slot]
-    if genotype.living == 1:
-        genotype.memo = free_block(state.heap, widen(genotype.memo))
-    remove_organism(state.clock, state.rules, state.genebank, slot)
+    if state.clock.leaving != NONE:
+        seldom()
+        see_off_now(state)
+    state.clock.leaving = slot
+    prefetch_genotype(state, slot)
 
 
 @inline
@@ -65,6 +67,7 @@ def _remove(state: State, organism: Record, cell: int) -> None:
     organism.tape = free_block(state.heap, widen(organism.tape))
     organism.ahead = free_block(state.heap, widen(organism.ahead))
     leave_genotype(state, widen(organism.genotype))
+    by_hardware(cpu, nothing, see_off_now)(state)
     by_hardware(cpu, nothing, evict)(state, cpu)
     reweigh(state.demes, state, cell, 0.0, widen(-1))
     set_merit(clock, state.rules, organism, 0.0)
@@ -76,6 +79,7 @@ def _remove(state: State, organism: Record, cell: int) -> None:
 def die(state: State, cell: int) -> None:
     organism = state.organisms[cell]
     _remove(state, organism, cell)
+    see_off(state)
     organism.genotype, state.occupied[cell] = NONE, False
     organism.vacancy = len(state.organisms) - state.clock.living
     state.vacancies[organism.vacancy] = cell

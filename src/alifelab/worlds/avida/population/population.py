@@ -82,7 +82,7 @@ def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
     leaves, columns = 1 << (cells - 1).bit_length(), count_columns(setup)
     clock: Record = np.zeros(1, CLOCK)[0]
     clock["rng"] = first_state(seed)
-    clock["update"] = clock["genotype_update"] = clock["free_slots"] = NONE
+    clock["update"] = clock["genotype_update"] = clock["free_slots"] = clock["leaving"] = NONE
     clock["next_id"] = 1
     organisms = _on_cache_lines(cells, ORGANISM)
     organisms["genotype"], organisms["due"] = NONE, math.inf

@@ -111,6 +111,7 @@ CLOCK = np.dtype(
         ("total_generation", "i8"),
         ("living", "i8"),
         ("waiting", "i8"),
+        ("leaving", "i8"),  # The genotype that still counts a replaced organism, or NONE.
         ("eldest_first", "i8"),
         ("eldest_end", "i8"),
         # Counts in this update, and since the start.

@@ -47,7 +47,7 @@ from alifelab.worlds.avida.transsmt import checking
 
 _DERIVED_IN_CLOCK = (
     "phase", "unstruck", "waiting", "living", "total_generation", "eldest_end", "slots_used",
-    "bytes_used", "living_genotypes", "named_genotypes", "top_abundance", "free_slots",
+    "bytes_used", "living_genotypes", "named_genotypes", "top_abundance", "free_slots", "leaving",
 )  # fmt: skip
 _DERIVED_IN_ORGANISM = (
     "vacancy",
@@ -161,7 +161,7 @@ def restore(population: Population, saved: Saved) -> None:
     counts = ("eldest_first", "next_id", "next_rank", "replication_count", "names_given")
     limits |= dict.fromkeys(counts, _COUNT) | {"update": (-1, NEVER), "tick": (0, NEVER // MOMENTS)}
     clock = saved.take_records("clock", CLOCK, 1, limits, _DERIVED_IN_CLOCK)[0]
-    clock["free_slots"] = NONE
+    clock["free_slots"] = clock["leaving"] = NONE
     for name in CLOCK.names or ():
         population.clock[name] = clock[name]
     _restore_environment(population, saved)
