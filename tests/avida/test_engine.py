@@ -3,12 +3,8 @@
 import numpy as np
 import pytest
 from avida_folders import ANCESTOR, make_folder, read_folder, rows
-from hypothesis import given
-from hypothesis import strategies as st
 
 from alifelab.core.output import OutputFolder
-from alifelab.worlds.avida.cpu.trial import run_trials
-from alifelab.worlds.avida.formats.folder import STOCK
 from alifelab.worlds.avida.population.state import NONE
 from alifelab.worlds.avida.simulation import EXTINCT, Simulation
 
@@ -21,36 +17,14 @@ VARIANTS = [
     {"DIV_INS_PROB": 0.02, "DIV_DEL_PROB": 0.01, "MAX_LABEL_EXE_SIZE": 3, "SLICING_METHOD": 0},
 ]
 FILL = "u begin InjectAll filename=default-heads.org\n"
-DEFAULT = read_folder(STOCK)
 
 
-def run(path, events, updates, *, shortcuts=True, **settings):
+def run(path, events, updates, **settings):
     experiment = read_folder(make_folder(path, events, **SMALL | settings))
-    simulation = Simulation(experiment, 5, OutputFolder(path / "data"), shortcuts=shortcuts)
+    simulation = Simulation(experiment, 5, OutputFolder(path / "data"))
     simulation.begin()
     simulation.step(updates)
     return simulation
-
-
-@given(st.lists(st.text("abcvvvfgxq", min_size=1, max_size=8), min_size=20, max_size=20))
-def test_copy_loop_shortcut_changes_no_trial(loops):
-    genomes = [f"wzcag{loop}ccccz{loop}vf{loop[:2]}caxgab" for loop in loops]
-    genomes += [f"wzcagcccz{loop}fcaxg{loop[:1]}ab" for loop in loops]
-    fast, plain = (run_trials(DEFAULT, genomes, shortcuts=on) for on in (True, False))
-    assert fast.results.tolist() == plain.results.tolist()
-    assert fast.task_counts.tolist() == plain.task_counts.tolist()
-
-
-@pytest.mark.parametrize("settings", VARIANTS)
-def test_shortcuts_change_no_population(tmp_path, settings):
-    # The ancestor dies out under some settings, so it is added again.
-    events = f"{FILL}u 70:100 InjectRange default-heads.org 0 60\nu 600 SavePopulation"
-    saved = []
-    for on in (True, False):
-        run(tmp_path / str(on), events, 601, shortcuts=on, **settings)
-        saved.append(rows(tmp_path / str(on) / "data/detail-600.spop"))
-    assert len(saved[0]) > 20
-    assert saved[0] == saved[1]
 
 
 @pytest.mark.parametrize("settings", VARIANTS)

@@ -114,13 +114,19 @@ def catch_up(state: State, cell: int) -> None:
         take_from_desk(state, cell)
     else:
         kept_cpu, kept_counts = _kept_in(state, contents(state.heap, widen(organism.ahead)))
-        kept_cpu.rates = cpu.rates  # The sets may have been renumbered.
         copy_record(cpu, kept_cpu)
         copy_bytes(state.counts[cell, UNDER_WAY], kept_counts, state.desk.counts.nbytes)
         free_block(state.heap, widen(organism.tape))
         organism.tape, organism.ahead = organism.ahead, NO_BLOCK
     if organism.outcome == DIVIDED:
         take_offspring(cpu, tape_of(state, cell), state.nursery)
+
+
+@kernel
+def forget_copies(heap: Array, organisms: Array) -> None:
+    """For when CPUs are changed in a way that leaves their stretches as long as they were."""
+    for organism in organisms:
+        organism.ahead = free_block(heap, widen(organism.ahead))
 
 
 @kernel

@@ -20,7 +20,7 @@ from alifelab.worlds.avida.population.arrivals import admit, kill
 from alifelab.worlds.avida.population.census import TOTALS, add_up, find_progress
 from alifelab.worlds.avida.population.chamber import empty_chamber
 from alifelab.worlds.avida.population.demes import empty_demes, routes_of
-from alifelab.worlds.avida.population.foresight import forget_memos
+from alifelab.worlds.avida.population.foresight import forget_copies, forget_memos
 from alifelab.worlds.avida.population.genebank import LITTER
 from alifelab.worlds.avida.population.heap import RESERVE, bytes_used
 from alifelab.worlds.avida.population.ledger import Ledger
@@ -316,6 +316,7 @@ class Population:
             )
         self.state.organisms["cell_rates"] = places[uses[: len(given)]]
         self.state.cpus["rates"][occupied] = places[uses[len(given) :]]
+        forget_copies(self.state.heap, self.state.organisms)
         self.use_rates(rates)
 
     def _progress(self, cells: Array) -> Array:
