@@ -9,12 +9,22 @@ from pathlib import Path
 from timing import ALIFELAB, Cost, machine, run, use_one_core
 
 
-def run_default(command: list[str], updates: int, seed: int, **environment: str) -> Cost:
+ANCESTOR = "Inject default-heads.org"
+
+
+def default_folder(folder: Path, updates: int, arrival: str = ANCESTOR) -> Path:
+    run([*ALIFELAB, "avida", "--generate-config"], folder)
+    events = (folder / "events.cfg").read_text().replace(ANCESTOR, arrival)
+    (folder / "events.cfg").write_text(events.replace("u 100000 Exit", f"u {updates} Exit"))
+    return folder
+
+
+def run_default(
+    command: list[str], updates: int, seed: int, arrival: str = ANCESTOR, **environment: str
+) -> Cost:
+    """`arrival` is the action that brings the first organisms."""
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        run([*ALIFELAB, "avida", "--generate-config"], folder)
-        events = folder / "events.cfg"
-        events.write_text(events.read_text().replace("u 100000 Exit", f"u {updates} Exit"))
+        folder = default_folder(Path(scratch), updates, arrival)
         cost = run([*command, "-v0", "-s", str(seed)], folder, **environment)
         last_row = (folder / "data/time.dat").read_text().splitlines()[-1]
         assert int(last_row.split()[0]) == updates, "the run ended early"

@@ -184,7 +184,7 @@ def test_a_saved_population_loads_with_its_parasites(tmp_path):
         ("PARASITE_USE_GENOTYPE_FILE 1", "", "PARASITE_USE_GENOTYPE_FILE"),
         ("POINT_DEL_PROB 0.1", "", "POINT_DEL_PROB"),
         ("NUM_DEMES 2", "", "NUM_DEMES"),
-        ("INFECTION_MECHANISM 7", "", "INFECTION_MECHANISM"),
+        ("INFECTION_MECHANISM 8", "", "INFECTION_MECHANISM"),
         ("", "u 5 SetMutProb PARENT_INS 0.1", "PARENT_INS_PROB"),
         ("", f"u 5 InjectParasiteSequence {PARASITE} XYZ", "label"),
         ("", f"u 5 InjectParasiteSequence {PARASITE} A 60 70", "no cell 69"),

@@ -61,13 +61,17 @@ def states(folder, seed, settings, shortcuts):
         yield simulation.population
 
 
+def stored(population):
+    return {name: np.asarray(part).tobytes() for name, part in by_field(store(population)).items()}
+
+
 def compare(folder, seed, settings):
     """Return the share of stretches that followed a memo."""
     runs = (states(folder / str(on), seed, settings, on) for on in (True, False))
     shares = []
     for quick, plain in zip(*runs, strict=True):
-        ours, theirs = by_field(store(quick)), by_field(store(plain))
-        assert [name for name in ours if ours[name].tobytes() != theirs[name].tobytes()] == []
+        ours, theirs = stored(quick), stored(plain)
+        assert [name for name in ours if ours[name] != theirs[name]] == []
         assert not plain.state.organisms["follows_memo"].any()
         shares.append(quick.state.organisms["follows_memo"].mean())
     assert quick.clock["total_births"] > 1000

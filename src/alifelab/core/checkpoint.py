@@ -2,9 +2,10 @@
 
 import json
 import zipfile
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from pydantic import Field, ValidationError
@@ -17,6 +18,7 @@ from alifelab.core.settings import Settings
 
 FORMAT = 1
 _HEADER = "alifelab"
+_ROWS_AT_ONCE = 1 << 16
 
 
 class Header(Settings):
@@ -84,19 +86,44 @@ class Saved:
         self.require(np.all((values >= low) & (values <= high)), f"{name} is out of range")
 
 
+@dataclass(frozen=True)
+class Piecemeal:
+    """An array that is made some rows at a time, so that a large world saves without a copy."""
+
+    make: Callable[[Array], Array]
+    rows: Array
+    length: int | None = None  # If it is not that of `rows`.
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
+        return self.make(self.rows)
+
+    def write(self, stream: IO[bytes]) -> None:
+        empty = self.make(self.rows[:0])
+        shape = (len(self.rows) if self.length is None else self.length, *empty.shape[1:])
+        form = {"descr": empty.dtype.str, "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(stream, form)
+        for first in range(0, len(self.rows), _ROWS_AT_ONCE):
+            stream.write(self.make(self.rows[first : first + _ROWS_AT_ONCE]).tobytes())
+
+
 def by_field(arrays: Mapping[str, Array]) -> dict[str, Array]:
     """Split each structured array into `name.field`, so that records can change their layout."""
     return {
         f"{name}.{field}" if field else name: array[field] if field else array
         for name, array in arrays.items()
-        for field in array.dtype.names or ("",)
+        for field in (not isinstance(array, Piecemeal) and array.dtype.names) or ("",)
     }
 
 
 def write_checkpoint(path: Path, header: Header, arrays: Mapping[str, Array]) -> None:
     text = np.frombuffer(header.model_dump_json().encode(), np.uint8)
-    with replacing(path) as file:
-        np.savez(file, allow_pickle=False, **{_HEADER: text}, **arrays)
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, array in {_HEADER: text, **arrays}.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as stream:
+                if isinstance(array, Piecemeal):
+                    array.write(stream)
+                else:
+                    np.lib.format.write_array(stream, array, allow_pickle=False)
 
 
 def read_checkpoint(path: Path) -> tuple[Header, Saved]:

@@ -114,7 +114,7 @@ class World(ABC, Generic[S]):
 
     @abstractmethod
     def _state(self) -> dict[str, Array]:
-        """Return all that `_restore` needs, random streams included."""
+        """Return all that `_restore` needs, random streams included. Any may be `Piecemeal`."""
 
     @abstractmethod
     def _restore(self, saved: Saved) -> None:
@@ -243,7 +243,7 @@ class World(ABC, Generic[S]):
         header = Header(
             world=self.kind, seed=self.seed, steps=self.steps, settings=settings, run=run
         )
-        write_checkpoint(Path(path), header, self._arrays())
+        write_checkpoint(Path(path), header, self._parts())
 
     def fork(self, *, seed: int | None = None) -> Self:
         """Return a copy. It has the same future as the original, unless it is given a new seed."""
@@ -265,6 +265,9 @@ class World(ABC, Generic[S]):
         return type(self)(settings, self.seed, saved=(snapshot.steps, saved))
 
     def _arrays(self) -> dict[str, Array]:
+        return {name: np.asarray(part) for name, part in self._parts().items()}
+
+    def _parts(self) -> dict[str, Array]:
         return by_field({**self._state(), "history": self.recorded_rows()})
 
     def __repr__(self) -> str:

@@ -42,7 +42,7 @@ from alifelab.worlds.avida.population.culling import victims
 from alifelab.worlds.avida.population.population import Census, Population
 from alifelab.worlds.avida.population.replication import perform_on_demes, replicate_due
 from alifelab.worlds.avida.reports.demes import start_again
-from alifelab.worlds.avida.reports.saving import saved_columns
+from alifelab.worlds.avida.reports.saving import saved_batches
 from alifelab.worlds.avida.reports.view import View
 from alifelab.worlds.avida.reports.writing import write_report
 from alifelab.worlds.avida.timetable import Timetable
@@ -185,7 +185,7 @@ class Simulation:
             case Print(report="new_tasks"):  # The count starts again, printed or not.
                 self.population.take_new_tasks()
             case SavePopulation() if self.data:
-                saved = saved_columns(self.population, with_ancestors=action.with_ancestors)
+                saved = saved_batches(self.population, with_ancestors=action.with_ancestors)
                 name = f"{action.name}-{self.update}.spop"
                 self.data.write(name, population_text(saved, self.stamp))
         if isinstance(action, Print):

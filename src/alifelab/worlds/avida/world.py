@@ -2,6 +2,7 @@
 
 import inspect
 import math
+from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -24,10 +25,10 @@ from alifelab.worlds.avida.formats.folder import config_in, open_folder, read_ex
 from alifelab.worlds.avida.formats.lines import Folder, Line
 from alifelab.worlds.avida.genome import Genome, sequence_in
 from alifelab.worlds.avida.plug_ins import PLUG_IN_ACTIONS, failure_in
-from alifelab.worlds.avida.population import storage, transfer
+from alifelab.worlds.avida.population import restoring, storage, transfer
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.state import LAST_GESTATION, NONE
-from alifelab.worlds.avida.reports.saving import saved_columns
+from alifelab.worlds.avida.reports.saving import saved_batches
 from alifelab.worlds.avida.setup import decode
 from alifelab.worlds.avida.simulation import EXITED, EXTINCT, Simulation
 from alifelab.worlds.avida.transsmt.views import all_parasites, describe_cpu, infection_columns
@@ -150,7 +151,7 @@ class AvidaWorld(World[Experiment]):
 
     def _restore(self, saved: Saved) -> None:
         simulation = self._make_simulation()
-        storage.restore(simulation.population, saved)
+        restoring.restore(simulation.population, saved)
         shape, limits = (len(self.settings.events),), (-math.inf, math.inf)
         simulation.timetable.next_times = saved.take("event_times", "f8", shape, limits)
         simulation.realign, exited = saved.take("event_flags", "?", (2,)).tolist()
@@ -198,8 +199,11 @@ class AvidaWorld(World[Experiment]):
 
     def saved_columns(self) -> dict[str, Any]:
         """What SavePopulation would write now, by column."""
-        columns = saved_columns(self._population, with_ancestors=True)
-        return {name: column.tolist() for name, column in columns.items()}
+        columns = defaultdict[str, list[Any]](list)
+        for batch in saved_batches(self._population, with_ancestors=True):
+            for name, column in batch.items():
+                columns[name] += column.tolist()
+        return dict(columns)
 
     def dominant(self) -> Genome:
         """The genome that most organisms have, parasites aside."""

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import operator
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from alifelab.core.kernels import Array
@@ -57,10 +57,13 @@ class SavedGenotype(NamedTuple):
     label: int  # A parasite's; 0 for a host.
 
 
-def population_text(columns: Mapping[str, Array | Texts], stamp: str) -> Iterator[str | bytes]:
+def population_text(
+    batches: Iterable[Mapping[str, Array | Texts]], stamp: str
+) -> Iterator[str | bytes]:
     """The last three columns cover the living genotypes, which come first."""
     yield format_line(COLUMNS) + header("Structured Population Save", stamp, COLUMNS.values())
-    yield from lines([columns[name] for name in COLUMNS])
+    for columns in batches:
+        yield from lines([columns[name] for name in COLUMNS])
 
 
 @functools.lru_cache(maxsize=1)  # A file is read to check it, and then again to load it.

@@ -1,48 +1,62 @@
 """Listing a population for a .spop file."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from alifelab.core.kernels import Array
 from alifelab.worlds.avida.formats.spelling import Texts, lists
-from alifelab.worlds.avida.population.population import Population
+from alifelab.worlds.avida.population.population import Population, block_addresses
 from alifelab.worlds.avida.population.state import FROM_GERM, NONE
 from alifelab.worlds.avida.setup import decode
 from alifelab.worlds.avida.transsmt.labels import label_text
 from alifelab.worlds.avida.transsmt.views import all_parasites
 
+Columns = dict[str, Array | Texts]
+
+_ROWS_AT_ONCE = 1 << 16
 _OF_HOSTS = ("div:int", "div:ext", "dup:ext", "dup:int", "dup:int")
 _SOURCES = Texts.of([*_OF_HOSTS, "horz:int", *["horz:ext"] * 4])
 _ARGUMENTS = Texts.of(["(none)", "germline"])
 
 
-def saved_columns(population: Population, *, with_ancestors: bool) -> dict[str, Array | Texts]:
-    """Return the columns of a .spop file: living genotypes first, each group by id."""
-    bank, organisms, setup = population.genotypes, population.state.organisms, population.setup
-    hosts, (infected, parasites, _) = population.occupied_cells(), all_parasites(population)
-    members = np.concatenate([organisms["genotype"][hosts], parasites])
-    living, ids = np.bincount(members, minlength=len(bank)), bank["id"].copy()
+def saved_batches(population: Population, *, with_ancestors: bool) -> Iterator[Columns]:
+    """Yield a .spop file's columns, some rows at a time: the living first, each group by id."""
+    bank, hosts = population.genotypes, population.occupied_cells()
+    infected, parasites, _ = all_parasites(population)
+    members = np.concatenate([population.state.organisms["genotype"][hosts], parasites])
+    living, ids = np.bincount(members, minlength=len(bank)), bank["id"]
     slots = np.flatnonzero(living | bank["children"] * with_ancestors)
     slots = slots[np.argsort(ids[slots] + (living[slots] == 0) * (ids.max(initial=0) + 1))]
-    order, living, rows = np.argsort(ids[members], kind="stable"), living[slots], bank.take(slots)
+    cells = np.concatenate([hosts, infected])[np.argsort(ids[members], kind="stable")]
+    for first in range(0, max(len(slots), 1), _ROWS_AT_ONCE):
+        some = slots[first : first + _ROWS_AT_ONCE]
+        theirs, cells = np.split(cells, [living[some].sum()])
+        yield _columns(population, some, living[some], theirs)
+
+
+def _columns(population: Population, slots: Array, living: Array, cells: Array) -> Columns:
+    """`cells` has so many `living` for each genotype in turn."""
+    rows, setup = population.genotypes.take(slots), population.setup
 
     def mean(name: str) -> Array:
         return rows[name] / np.maximum(rows["gestations"], 1)
 
-    def by_genotype(of_hosts: Array, of_parasites: Array | int) -> Texts:
-        values = np.concatenate([of_hosts, np.broadcast_to(of_parasites, len(infected))])
-        return lists(values[order], living[living > 0])
+    def by_genotype(values: Array) -> Texts:
+        return lists(values, living[living > 0])
 
     # Avida's TransSMT does not count the cycles of a gestation under way.
-    cycles = np.zeros_like(hosts) if setup.is_transsmt else population.gestation_cycles(hosts)
+    cycles = np.zeros_like(cells) if setup.is_transsmt else population.gestation_cycles(cells)
     is_parasite, first_row = rows["label"] != 0, np.zeros(len(slots), int)
     labels = Texts.of([label_text(label) for label in rows["label"][is_parasite].tolist()])
-    letters = Texts.of([decode(population.state.genebank.genomes.tobytes())]).pool
-    addresses = rows["address"].astype(np.int64)
+    lineages = population.state.organisms["lineage_label"][cells]
+    letters = Texts.of([decode(population.genome_blocks(slots).tobytes())]).pool
+    addresses = block_addresses(rows["length"])[:-1]
     return {
         "id": rows["id"],
         "src": _SOURCES[is_parasite * len(_OF_HOSTS) + rows["source"]],
         "src_args": _ARGUMENTS[(rows["source"] == FROM_GERM) * 1].replaced(is_parasite, labels),
-        "parents": _parents(rows, ids),
+        "parents": _parents(rows, population.genotypes["id"]),
         "num_units": living,
         "total_units": rows["total"],
         "length": rows["length"],
@@ -56,9 +70,9 @@ def saved_columns(population: Population, *, with_ancestors: bool) -> dict[str, 
         "hw_type": first_row + setup.instruction_set.hw_type,
         "inst_set": Texts.of([setup.instruction_set.name])[first_row],
         "sequence": Texts(letters, addresses, addresses + rows["length"]),
-        "cells": by_genotype(hosts, infected),
-        "gest_offset": by_genotype(cycles, 0).replaced(is_parasite[living > 0], Texts.of([""])),
-        "lineage": by_genotype(organisms["lineage_label"][hosts], -1),
+        "cells": by_genotype(cells),
+        "gest_offset": by_genotype(cycles).replaced(is_parasite[living > 0], Texts.of([""])),
+        "lineage": by_genotype(np.where(is_parasite.repeat(living), -1, lineages)),
     }
 
 

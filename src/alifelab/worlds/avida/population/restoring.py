@@ -1,0 +1,254 @@
+"""Taking a population from a checkpoint, and checking all that could lead a kernel astray."""
+
+import math
+import sys
+
+import numpy as np
+
+from alifelab.core.checkpoint import Saved
+from alifelab.core.kernels import Array, kernel, widen
+from alifelab.core.streams import NEVER
+from alifelab.worlds.avida.config import MAX_MEAN, RATES
+from alifelab.worlds.avida.cpu.layout import (
+    ALONE,
+    CROSSING,
+    INPUTS,
+    MAX_GENOME,
+    MAX_LABEL,
+    MAX_MEMORY,
+    MAX_RATE_SETS,
+    STACK_DEPTH,
+)
+from alifelab.worlds.avida.cpu.tape import LETTER, copy_letters
+from alifelab.worlds.avida.environment.resources import MOMENTS
+from alifelab.worlds.avida.population.engine import LONGEST_STRETCH
+from alifelab.worlds.avida.population.genebank import hash_genome, link
+from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL
+from alifelab.worlds.avida.population.population import Population, block_addresses
+from alifelab.worlds.avida.population.schedule import build_agenda
+from alifelab.worlds.avida.population.state import (
+    BERTH,
+    CLOCK,
+    DEME,
+    FROM_GERM,
+    GENOTYPE,
+    NONE,
+    ORGANISM,
+    SIZE_CLASS,
+    State,
+)
+from alifelab.worlds.avida.population.storage import (
+    DEME_TABLES,
+    DERIVED_IN_CLOCK,
+    DERIVED_IN_GENOTYPE,
+    DERIVED_IN_ORGANISM,
+    memory_bounds,
+    rate_count,
+    unused_fields,
+)
+from alifelab.worlds.avida.population.tapes import transfer_tapes
+from alifelab.worlds.avida.transsmt import checking
+
+_FINITE, _COUNT = (0, sys.float_info.max), (0, 4 * NEVER)
+
+
+def restore(population: Population, saved: Saved) -> None:
+    """Fill a new, empty population."""
+    limits = dict.fromkeys(("now", "last_merit", "last_generation"), _FINITE)
+    counts = ("eldest_first", "next_id", "next_rank", "replication_count", "names_given")
+    limits |= dict.fromkeys(counts, _COUNT) | {"update": (-1, NEVER), "tick": (0, NEVER // MOMENTS)}
+    clock = saved.take_records("clock", CLOCK, 1, limits, DERIVED_IN_CLOCK)[0]
+    clock["free_slots"] = clock["leaving"] = NONE
+    for name in CLOCK.names or ():
+        population.clock[name] = clock[name]
+    _restore_environment(population, saved)
+    _restore_genotypes(population, saved)
+    _restore_cells(population, saved)
+    _restore_cpus(population, saved)
+    _count_living(population)
+    if population.state.chamber is not None:
+        _restore_demes(population, saved)
+        _restore_chamber(population, saved)
+    _index(population.state)
+
+
+def _restore_environment(population: Population, saved: Saved) -> None:
+    state, resources = population.state, population.state.resources
+    rates = saved.take("rates", "f8", (None, rate_count(population)))
+    rates = np.pad(rates, ((0, 0), (0, len(RATES) - rates.shape[1])))
+    saved.require(1 <= len(rates) <= MAX_RATE_SETS, "rates has the wrong shape")
+    most = [1 if name.endswith("PROB") else MAX_MEAN for name in RATES]
+    saved.require_within(rates, 0, np.array(most), "rates")
+    population.setup.check_rates([RATES[column] for column in rates.nonzero()[1]])
+    population.use_rates(rates)
+    state.new_tasks[:] = saved.take("new_tasks", "i8", state.new_tasks.shape)
+    resources.pools["level"] = saved.take("pools.level", "f8", resources.pools.shape)
+    moments = (0, int(population.clock["tick"]) * MOMENTS)
+    resources.pools["moment"] = saved.take("pools.moment", "i8", resources.pools.shape, moments)
+    resources.amounts[:] = saved.take("amounts", "f8", resources.amounts.shape)
+
+
+def _restore_genotypes(population: Population, saved: Saved) -> None:
+    limits = {
+        "length": (1, MAX_GENOME),
+        "id": (1, population.clock["next_id"] - 1),
+        "source": (0, FROM_GERM),
+        "held": (0, 2**30),
+        "label": checking.LABELS,
+    }
+    unused = unused_fields(population)
+    genotypes = saved.take_records(
+        "genotypes", GENOTYPE, None, limits, DERIVED_IN_GENOTYPE + unused
+    )
+    if "mate" in unused:
+        genotypes["mate"] = NONE
+    parents, count = np.stack([genotypes["parent"], genotypes["mate"]]), len(genotypes)
+    saved.require_within(parents, NONE, np.arange(count) - 1, "a genotype's parent")
+    genotypes["children"] = np.bincount(parents[parents != NONE], minlength=count)
+    _append_slots(population, genotypes, saved, "genomes")
+
+
+def _append_slots(population: Population, slots: Array, saved: Saved, name: str) -> None:
+    """Add these records to the genebank, with the genomes that are saved under that name."""
+    clock, bounds = population.clock, block_addresses(slots["length"])
+    first_slot, first_byte = int(clock["slots_used"]), int(clock["bytes_used"])
+    slots["address"] = first_byte + bounds[:-1]
+    letters = (0, len(population.setup.instruction_set.instructions) - 1)
+    genomes = saved.take(name, "u1", (bounds[-1] // SIZE_CLASS, SIZE_CLASS), letters)
+
+    population.reserve_genotypes(len(slots), genomes.size)
+    clock["slots_used"], clock["bytes_used"] = first_slot + len(slots), first_byte + genomes.size
+    population.genotypes[first_slot:] = slots
+    population.state.genebank.genomes[first_byte : clock["bytes_used"]] = genomes.ravel()
+
+
+def _restore_chamber(population: Population, saved: Saved) -> None:
+    berths, genotypes = population.state.chamber.berths, population.genotypes
+    taken = saved.take("berths_taken", "?", berths.shape)
+    count = int(taken.sum())
+    limits = {"mother": (0, len(genotypes) - 1), "merit": (0, math.inf), "update": (0, NEVER)}
+    waiting = saved.take_records("berths", BERTH, count, limits, ["genome"])
+    holds = np.bincount(waiting["mother"], minlength=len(genotypes))
+    saved.require(np.all(holds <= genotypes["held"]), "a waiting offspring's mother is not held")
+    waiting["genome"] = len(genotypes) + np.arange(count)
+    berths[taken] = waiting
+
+    slots: Array = np.zeros(count, GENOTYPE)
+    slots["length"] = saved.take("waiting_lengths", "i4", (count,), (1, MAX_GENOME))
+    _append_slots(population, slots, saved, "waiting_genomes")
+
+
+def _restore_demes(population: Population, saved: Saved) -> None:
+    demes, occupied = population.state.demes, population.state.organisms["genotype"] != NONE
+    count, limits = len(demes.records), dict.fromkeys(("births", "age", "tick"), _COUNT)
+    demes.records[:] = saved.take_records("demes", DEME, count, limits, ["living"])
+    demes.records["living"] = occupied.reshape(count, -1).sum(axis=1)
+    for name in DEME_TABLES:
+        table = getattr(demes, name)
+        table[:] = saved.take(f"demes_{name}", table.dtype, table.shape)
+    population.ledger.restore(saved, population.setup, population.genotypes)
+
+
+def _restore_cells(population: Population, saved: Saved) -> None:
+    state, clock, genotypes = population.state, population.clock, population.genotypes
+    size = len(state.organisms)
+    limits = {
+        "genotype": (NONE, len(genotypes) - 1),
+        "due": (0, math.inf),
+        "merit": (0, math.inf),
+        "gestation_time": (0, NEVER),
+        "facing": (0, size - 1),
+        "cell_rates": (0, len(population.rates) - 1),
+    }
+    organisms = state.organisms
+    organisms[:] = saved.take_records(
+        "organisms", ORGANISM, size, limits, DERIVED_IN_ORGANISM + unused_fields(population)
+    )
+    cells, empty = population.occupied_cells(), np.flatnonzero(organisms["genotype"] == NONE)
+    vacancies = saved.take("vacancies", "i4", (len(empty),))
+    saved.require(
+        np.array_equal(np.sort(vacancies), empty), "the vacancies are not the empty cells"
+    )
+    saved.require(np.isinf(organisms["due"][empty]).all(), "an empty cell has something due")
+    state.vacancies[: len(empty)], state.occupied[cells] = vacancies, True
+    organisms["vacancy"][vacancies] = np.arange(len(empty))
+
+    saved.require(not genotypes["label"][organisms["genotype"][cells]].any(), "a host has a label")
+    clock["living"], clock["total_generation"] = len(cells), organisms["generation"][cells].sum()
+
+    clock["eldest_end"] = clock["eldest_first"]
+    if population.setup.config.BIRTH_METHOD == OLDEST_OF_ALL:
+        queue = saved.take("eldest", "i4", (None,), (NONE, size - 1))
+        population.reserve_eldest(len(queue) + 1)
+        ring = population.state.eldest
+        ring[(clock["eldest_first"] + np.arange(len(queue))) % len(ring)] = queue
+        clock["eldest_end"] += len(queue)
+
+
+def _count_living(population: Population) -> None:
+    state, clock, genotypes = population.state, population.clock, population.genotypes
+    cells, abundances = population.occupied_cells(), state.genebank.abundances
+    slots = state.organisms["genotype"][cells]
+    if population.setup.is_transsmt:
+        slots = np.append(slots, state.cpus["parasites"][cells])
+    living = genotypes["living"] = np.bincount(slots[slots != NONE], minlength=len(genotypes))
+    abundances[:] = np.bincount(living[living > 0], minlength=len(abundances))
+    clock["top_abundance"], clock["living_genotypes"] = (
+        living.max(initial=0),
+        np.count_nonzero(living),
+    )
+    current = (living > 0) | (genotypes["held"] > 0)
+    clock["named_genotypes"] = np.count_nonzero(genotypes["name"][current] != NONE)
+
+
+def _restore_cpus(population: Population, saved: Saved) -> None:
+    cells = population.occupied_cells()
+    limits = {
+        "size": (1, MAX_MEMORY),
+        "genome_size": (1, MAX_GENOME),
+        "remains_end": (0, MAX_MEMORY),
+        "copied_label": (0, 4**MAX_LABEL - 1),
+        "stack_tops": (0, STACK_DEPTH - 1),
+        "active_stack": (0, 1),
+        "next_input": (0, INPUTS - 1),
+        "rates": (0, len(population.rates) - 1),
+        "mating": (0, CROSSING if population.setup.has_sex else ALONE),
+        "cycles_paid": (0, 2**30),
+        "inputs_read": (0, INPUTS),
+        **dict.fromkeys(("true_copies_left", "gestation_start", "lifespan"), _COUNT),
+    }
+    setup = population.setup
+    if setup.is_transsmt:
+        limits |= checking.LIMITS | {"thread_count": (1, setup.config.MAX_CPU_THREADS)}
+    cpus = saved.take_records("cpus", setup.cpu_type, len(cells), limits, unused_fields(population))
+    if setup.is_transsmt:
+        checking.check_cpus(saved, cpus, population.genotypes)
+    saved.require_within(cpus["inputs_at_output"][:, INPUTS], 0, INPUTS, "an input")
+    saved.require_within(cpus["heads"], 0, cpus["size"][:, None] - 1, "a head")
+    saved.require_within(cpus["time_used"], cpus["gestation_start"], cpus["lifespan"] - 1, "an age")
+    state = population.state
+    state.cpus[cells] = cpus
+    bounds = memory_bounds(state.cpus, cells)
+    memory = saved.take("memory", "u1", (int(bounds[-1]),))
+    instructions = len(population.setup.instruction_set.instructions)
+    saved.require_within(memory & LETTER, 0, instructions - 1, "an instruction")
+    state.counts[cells] = saved.take("counts", "i4", (len(cells), *state.counts.shape[1:]), _COUNT)
+    population.work_through(transfer_tapes, cells, memory, bounds, True)
+
+    stretches = saved.take("stretches", "i8", (len(cells),), (1, LONGEST_STRETCH))
+    state.organisms["cycles"][cells] = stretches
+    if state.rules["has_point_mutations"]:  # Nothing else asks before a stretch is due.
+        state.organisms["reach"][cells] = population.cpus_after(cells, stretches)[0]["size"]
+
+
+@kernel
+def _index(state: State) -> None:
+    bank = state.genebank
+    for slot in range(state.clock.slots_used):
+        genotype = bank.genotypes[slot]
+        if genotype.living or genotype.held:
+            copy_letters(state.nursery, 0, bank.genomes, genotype.address, widen(genotype.length))
+            digest = hash_genome(state.nursery, widen(genotype.length))
+            genotype.hash = digest ^ np.uint64(genotype.label)
+            link(bank, slot)
+    build_agenda(state.agenda, state.organisms)
