@@ -8,7 +8,6 @@ from pathlib import Path
 
 from timing import ALIFELAB, Cost, machine, run, use_one_core
 
-
 ANCESTOR = "Inject default-heads.org"
 
 
