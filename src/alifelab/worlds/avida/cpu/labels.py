@@ -1,8 +1,16 @@
 """Labels: runs of nops, packed two bits each as letter + 1, the last nop lowest."""
 
 from alifelab.core.kernels import Array, Record, inline
+from alifelab.core.machine import WORD, lowest_bit, word_at
 from alifelab.worlds.avida.cpu.layout import MAX_LABEL, NOPS
-from alifelab.worlds.avida.cpu.tape import NO_LETTER, find_pair, letter, mark_executed
+from alifelab.worlds.avida.cpu.tape import (
+    EVERY_SITE,
+    LETTERS,
+    NO_LETTER,
+    letter,
+    mark_executed,
+    zero_sites,
+)
 
 FULL_LABEL = 1 << (2 * (MAX_LABEL - 1))  # Labels from here up take no more nops.
 
@@ -51,20 +59,19 @@ def _ends_at(tape: Array, end: int, label: int, length: int) -> bool:
 @inline
 def find_label(tape: Array, size: int, start: int, label: int, length: int) -> int:
     """Return the last site of the label's first appearance from `start` on, or -1."""
-    end = start + length - 1
-    while end < size:
-        before = letter(tape, end - 1) if end else NO_LETTER
-        end = find_pair(tape, end, size, before, from_end(label, 1), from_end(label, 0))
-        if end == size:
+    # Avida overlooks a label at the very start, unless another nop follows it.
+    first = start + (start + length >= size or letter(tape, start + length) >= NOPS)
+    end = size
+    for position in range(first, size - length + 1, WORD):
+        unlike = 0
+        for offset in range(length):
+            nop = from_end(label, length - 1 - offset)
+            unlike |= (word_at(tape, position + offset) & LETTERS) ^ nop * EVERY_SITE
+        alike = zero_sites(unlike)
+        if alike:
+            end = position + (lowest_bit(alike) >> 3) + length - 1
             break
-        # Avida overlooks a label at the very start, unless another nop follows it.
-        overlooked = end + 1 == start + length and (
-            end + 1 == size or letter(tape, end + 1) >= NOPS
-        )
-        if _ends_at(tape, end, label, length) and not overlooked:
-            return end
-        end += 1
-    return -1
+    return end if end < size else -1
 
 
 @inline

@@ -86,6 +86,12 @@ def delete_site(tape: Array, size: int, position: int) -> None:
 
 
 @inline
+def zero_sites(letters: int) -> int:
+    """Return a bit in each. Adding 63 carries into bit 6 of every other site."""
+    return ~(letters + LETTERS) & COPIED_FLAGS
+
+
+@inline
 def find_pair(tape: Array, start: int, stop: int, before: int, first: int, second: int) -> int:
     """Return the first position from `start` that holds `second` right after `first`, or `stop`.
 
@@ -96,8 +102,7 @@ def find_pair(tape: Array, start: int, stop: int, before: int, first: int, secon
         letters = word_at(tape, position) & LETTERS
         previous = (letters << 8) | before
         unlike = (letters ^ second * EVERY_SITE) | ((previous ^ first * EVERY_SITE) & first_matters)
-        # Adding 63 carries into bit 6 of every site but those that are zero.
-        matches = ~(unlike + LETTERS) & COPIED_FLAGS
+        matches = zero_sites(unlike)
         if matches:
             return min(position + (lowest_bit(matches) >> 3), stop)
         before = letters >> 56
