@@ -5,6 +5,7 @@ import pytest
 from avida_folders import ANCESTOR, make_folder, read_folder, rows
 
 from alifelab.core.output import OutputFolder
+from alifelab.worlds.avida.population.heap import RESERVE, bytes_used
 from alifelab.worlds.avida.population.state import NONE
 from alifelab.worlds.avida.simulation import EXTINCT, Simulation
 
@@ -41,6 +42,32 @@ def test_genebank_holds_the_living_and_their_ancestors_and_nothing_else(tmp_path
     assert needed == set(np.flatnonzero(bank["id"]))
     living = population.sequences(np.flatnonzero(counted))
     assert len(set(living)) == len(living) == population.census().genotypes
+
+
+def test_a_run_does_not_depend_on_when_the_heap_grows(tmp_path):
+    settings = {"POINT_MUT_PROB": 0.001, "PARENT_INS_PROB": 0.002}
+    roomy, cramped = (run(tmp_path / name, FILL, 0, **settings) for name in ("roomy", "cramped"))
+    population, growths = cramped.population, 0
+    for _ in range(100):
+        heap = population.state.heap[: bytes_used(population.state.heap) + RESERVE]
+        population.state = population.state._replace(heap=heap)
+        cramped.step(1)
+        growths += population.state.heap is not heap
+    roomy.step(100)
+    assert growths > 10
+    assert cramped.clock["rng"] == roomy.clock["rng"]
+
+
+@pytest.mark.parametrize("settings", VARIANTS)
+def test_heap_is_all_free_once_all_are_dead(tmp_path, settings):
+    population = run(tmp_path, FILL, 200, **settings).population
+    population.kill(population.occupied_cells())
+    words, free = population.state.heap.view(np.int64), 0
+    for lines in range(1, 513):
+        block = words[lines]
+        while block:
+            block, free = words[block * 8 + 1], free + lines
+    assert free * 64 == bytes_used(population.state.heap) > 0
 
 
 def test_births_follow_merit_across_thirty_orders_of_magnitude(tmp_path):
