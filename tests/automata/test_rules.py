@@ -126,6 +126,23 @@ def test_every_rule_follows_its_definition_on_awkward_grids(rule, edges):
             assert world.row()["population"] == np.count_nonzero(cells)
 
 
+@pytest.mark.parametrize("edges", ["wrapped", "dead"])
+@pytest.mark.parametrize("rule", ["life", "vote"])
+def test_quiet_rows_are_skipped_without_effect(rule, edges):
+    """Small patches keep only a few rows of a tile busy, and stray over its sides and corners."""
+    random = np.random.default_rng(3)
+    for width, height in [(64, 64), (128, 128), (70, 66), (131, 41)]:
+        world = alifelab.load(
+            "ca/life", rule=rule, edges=edges, width=width, height=height, start="blank"
+        )
+        for middle in [(0, 0), (64, 64), (64, 20), (30, 62)]:
+            places = (middle + random.integers(-4, 4, (70, 2))) % (width, height)
+            cells = everything(world.paint(places - (width // 2, height // 2)))
+            for generation in range(60):
+                cells = plain_step(rule, cells, edges, generation, None)
+                assert np.array_equal(everything(world.step()), cells), (width, middle, generation)
+
+
 @pytest.mark.parametrize("rule", ["life", "faders", "rug"])
 def test_threads_give_the_same_cells(monkeypatch, rule):
     def run():

@@ -2,7 +2,8 @@
 
 Each step overwrites the generation before last. If a tile and the rims around it are as they were
 two generations ago, its next generation is already in place, and the tile sleeps. So still lifes,
-blinkers and empty space cost nothing.
+blinkers and empty space cost nothing. With two states, the same holds for the rows of a tile that
+lie above and below all its changes.
 """
 
 import numpy as np
@@ -28,13 +29,14 @@ from alifelab.worlds.automata.tile_table import (
 Word = Array  # 64 cells, as a uint64.
 NONE, ONE = np.uint64(0), np.uint64(1)
 LIVE = 9  # The bit of `reach` that says whether any cell is.
+MOST_ROWS = 48  # For more, the loops of a fixed length are faster.
 LIFE_BIRTH, LIFE_SURVIVAL = 1 << 3, 1 << 2 | 1 << 3
-WHOLE_LIFE, TWO_STATES, RESTS = range(3)  # The first is Life where all tiles are 64 x 64.
-ONES, TWOS, RESTING, EXPIRING = range(4)  # The rows of the scratch array.
+WHOLE_LIFE, LIFE, TWO_STATES, RESTS = range(4)  # The first is Life where all tiles are 64 x 64.
+ONES, TWOS, CHANGES, RESTING, EXPIRING = range(5)  # The rows of the scratch array.
 
 
 def new_scratch() -> Array:
-    return np.empty((4, SIDE + 2), np.uint64)
+    return np.empty((5, SIDE + 2), np.uint64)
 
 
 @inline
@@ -74,8 +76,9 @@ def _fires(
     is_life: bool, birth: int, survival: int, firing: Word, low: Array, high: Array, row: int
 ) -> Word:
     """Apply the rule to a row, from the sums of three across in the rows above, at and below it."""
-    ones, carry = _add(low[row], low[row + 1], low[row + 2])
-    pairs, quads = _add(high[row], high[row + 1], high[row + 2])
+    above, at, below = np.uint64(row), np.uint64(row + 1), np.uint64(row + 2)
+    ones, carry = _add(low[above], low[at], low[below])
+    pairs, quads = _add(high[above], high[at], high[below])
     if is_life:
         # The total must be 3, or 4 around a firing cell: half of it, rounded up, is 2.
         return ((ones | carry) ^ quads) & ~(ones ^ carry ^ pairs) & (ones | firing)
@@ -97,14 +100,19 @@ def _sum_across(
 
 
 @inline
-def _sum_rows(whole: bool, tiles: Array, tile: Record, now: Array, scratch: Array) -> None:
+def _sum_rows(
+    whole: bool, tiles: Array, tile: Record, now: Array, scratch: Array, first: int, end: int
+) -> None:
     """`whole` says that the tile and those around it are 64 x 64."""
     near, low, high = tile.near, scratch[ONES], scratch[TWOS]
     rows, last = SIDE if whole else widen(tile.rows), _last(whole, tile.columns)
     west_last = _last(whole, tiles[near[WEST]].columns)
     west, own, east = now[near[WEST], 0], now[near[SELF], 0], now[near[EAST], 0]
-    for row in range(SIDE):
-        low[row + 1], high[row + 1] = _sum_across(west[row], own[row], east[row], west_last, last)
+    for place in range(max(first - 1, 0), min(end + 1, SIDE)):
+        row, at = np.uint64(place), np.uint64(place + 1)
+        low[at], high[at] = _sum_across(west[row], own[row], east[row], west_last, last)
+    if first > 0 and end < rows:
+        return
     left, above, right = tiles[near[NORTH_WEST]], tiles[near[NORTH]], tiles[near[NORTH_EAST]]
     low[0], high[0] = _sum_across(
         now[near[NORTH_WEST], 0, _last(whole, left.rows)],
@@ -148,27 +156,45 @@ def _reach(last: Word, anywhere: Word, top: Word, bottom: Word) -> int:
 
 
 @inline
+def _rows_due(kind: int, tile: Record) -> tuple[int, int]:
+    """Return the first row to step and the end, in fours, which suits the vector units."""
+    rows = SIDE if kind == WHOLE_LIFE else widen(tile.rows)
+    if kind == RESTS:
+        return widen(0), rows
+    return min(widen(tile.due[0]), rows - 1) & -4, min(widen(tile.due[1]) + 3 & -4, rows)
+
+
+@inline
+def _note_stirred(tile: Record, changes: Array, first: int, end: int) -> None:
+    """There must be a change in these rows."""
+    while not changes[np.uint64(first)]:
+        first += 1
+    while not changes[np.uint64(end - 1)]:
+        end -= 1
+    tile.stirred[0], tile.stirred[1] = max(first - 1, 0), end + 1
+
+
+@inline
 def _fire(
-    whole: bool,
-    birth: int,
-    survival: int,
-    rests: bool,
-    tile: Record,
-    old: Array,
-    new: Array,
-    scratch: Array,
-) -> int:
-    """Step the firing plane, and return the tile's `reach`. `whole` is for WHOLE_LIFE."""
-    low, high, resting = scratch[ONES], scratch[TWOS], scratch[RESTING]
-    last_row, last = _last(whole, tile.rows), _last(whole, tile.columns)
+    kind: int, birth: int, survival: int, tile: Record, old: Array, new: Array, scratch: Array,
+    first: int, end: int,
+) -> int:  # fmt: skip
+    """Step the firing plane, and return the tile's `reach`."""
+    low, high, changes, resting = scratch[ONES], scratch[TWOS], scratch[CHANGES], scratch[RESTING]
+    last_row, last = _last(kind == WHOLE_LIFE, tile.rows), _last(kind == WHOLE_LIFE, tile.columns)
     columns = ~NONE >> np.uint64(LAST) - last
     top, bottom, changed = new[0], new[last_row], NONE
-    for row in range(widen(last_row) + 1):
-        firing = _fires(whole, birth, survival, old[row], low, high, row) & columns
-        if rests:
+    for place in range(first, end):
+        row = np.uint64(place)
+        firing = _fires(kind <= LIFE, birth, survival, old[row], low, high, place) & columns
+        if kind == RESTS:
             firing &= ~resting[row]
-        changed |= firing ^ new[row]
-        new[row] = firing
+        change, new[row] = firing ^ new[row], firing
+        changed |= change
+        if kind != RESTS:
+            changes[row] = change
+    if changed and kind != RESTS:
+        _note_stirred(tile, changes, first, end)
     return _reach(last, changed, top ^ new[0], bottom ^ new[last_row])
 
 
@@ -202,25 +228,36 @@ def _age(old: Array, new: Array, scratch: Array) -> int:
 
 
 @inline
+def _step_tile(
+    kind: int, ledger: Record, table: Table, scratch: Array, index: int, first: int, end: int
+) -> None:
+    parity, rests = ledger.parity, kind == RESTS
+    birth, survival, now = ledger.birth[parity], ledger.survival[parity], table.words[parity]
+    tile, old, new = table.tiles[index], now[index], table.words[1 - parity, index]
+    _sum_rows(kind == WHOLE_LIFE, table.tiles, tile, now, scratch, first, end)
+    if rests:
+        _find_resting(ledger.states, old, scratch)
+    if rests and birth < 1 << 4 and survival < 1 << 3:
+        # As in Brain and Faders, no total above 3 fires. The masks tell the compiler so.
+        reach = _fire(kind, birth & 15, survival & 7, tile, old[0], new[0], scratch, first, end)
+    else:
+        reach = _fire(kind, birth, survival, tile, old[0], new[0], scratch, first, end)
+    if rests:
+        reach |= _age(old, new, scratch)
+    live = 1 if new[0, np.uint64(first + end >> 1)] else _is_live(new)
+    tile.reach, tile.due[0], tile.due[1] = reach | live << LIVE, SIDE, 0
+
+
+@inline
 def _step_span(kind: int, ledger: Record, table: Table, scratch: Array, span: range) -> None:
     """`kind` is a constant at each call, so that each gets lean loops of its own."""
-    parity, states, whole, rests = ledger.parity, ledger.states, kind == WHOLE_LIFE, kind == RESTS
-    birth, survival = ledger.birth[parity], ledger.survival[parity]
-    now, then = table.words[parity], table.words[1 - parity]
     for place in span:
         index = table.queue[np.uint64(place)]
-        tile, old, new = table.tiles[index], now[index], then[index]
-        _sum_rows(whole, table.tiles, tile, now, scratch)
-        if rests:
-            _find_resting(states, old, scratch)
-        if rests and birth < 1 << 4 and survival < 1 << 3:
-            # As in Brain and Faders, no total above 3 fires. The masks tell the compiler so.
-            reach = _fire(whole, birth & 15, survival & 7, rests, tile, old[0], new[0], scratch)
+        first, end = _rows_due(kind, table.tiles[index])
+        if kind == WHOLE_LIFE and end - first > MOST_ROWS:
+            _step_tile(kind, ledger, table, scratch, index, widen(0), widen(SIDE))
         else:
-            reach = _fire(whole, birth, survival, rests, tile, old[0], new[0], scratch)
-        if rests:
-            reach |= _age(old, new, scratch)
-        tile.reach = reach | _is_live(new) << LIVE
+            _step_tile(kind, ledger, table, scratch, index, first, end)
 
 
 @subroutine
@@ -232,6 +269,8 @@ def _step_tiles(ledger: Record, table: Table, scratch: Array, first: int, end: i
         _step_span(RESTS, ledger, table, scratch, span)
     elif is_life and ledger.width % SIDE == ledger.height % SIDE == 0:
         _step_span(WHOLE_LIFE, ledger, table, scratch, span)
+    elif is_life:
+        _step_span(LIFE, ledger, table, scratch, span)
     else:
         _step_span(TWO_STATES, ledger, table, scratch, span)
 
@@ -246,14 +285,19 @@ def _requeue(ledger: Record, table: Table) -> None:
         live, reach = widen(tile.reach) >> LIVE, widen(tile.reach) | always
         gained += live - tile.live[parity]
         tile.live[parity] = live
-        missing = False
-        for way in range(9):
-            near, woken = tile.near[way], reach >> way & 1
-            marks[np.uint64(near & -woken)] = 1
-            missing |= near < woken
-        for way in range(9 if missing else 0):
-            if tile.near[way] == 0 and reach >> way & 1:
-                marks[tile_at(ledger, table, tile.x + way % 3 - 1, tile.y + way // 3 - 1)] = 1
+        ways = reach & (1 << LIVE) - 1
+        level = (0, SIDE) if always else (widen(tile.stirred[0]), widen(tile.stirred[1]))
+        while ways:
+            way, ways = lowest_bit(ways), ways & ways - 1
+            near = np.uint64(tile.near[np.uint64(way)])
+            if not near:
+                near = np.uint64(
+                    tile_at(ledger, table, tile.x + way % 3 - 1, tile.y + way // 3 - 1)
+                )
+            marks[near] = 1
+            first, end = (LAST, SIDE) if way < WEST else (0, 1) if way > EAST else level
+            due = table.tiles[near].due
+            due[0], due[1] = min(due[0], first), max(due[1], end)
     ledger.live[parity] += gained
     marks[0] = queued = 0
     for first in range(0, ledger.used, WORD):

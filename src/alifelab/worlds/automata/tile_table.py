@@ -19,6 +19,8 @@ TILE = np.dtype(
     [
         ("x", "i8"),
         ("y", "i8"),
+        ("due", "i2", 2),  # The first of the rows that its next step may alter, and their end.
+        ("stirred", "i2", 2),  # The same, of the rows that its last step changed or bordered on.
         ("near", "u4", 9),
         ("columns", "u4"),  # Fewer than 64 at the far edges of a bounded board.
         ("rows", "u4"),

@@ -91,7 +91,7 @@ class Tiles:
         tile_step.step_part(self._ledger, self._table, first, end, tile_step.new_scratch())
 
     def population(self) -> int:
-        return _count_cells(self._table.words[self._ledger["parity"], : self._ledger["used"]])
+        return _count_cells(self._ledger, self._table)
 
     def extent(self) -> tuple[int, int, int, int]:
         """Return the left, top, width and height of the live cells."""
@@ -197,11 +197,18 @@ def _add_tiles(ledger: Record, table: Table, places: Array) -> None:
 
 
 @kernel
-def _count_cells(words: Array) -> int:
-    count = 0
-    for index in range(len(words)):
-        for row in range(SIDE):
-            count += count_ones(_occupied(words[index], row))
+def _count_cells(ledger: Record, table: Table) -> int:
+    count, words = 0, table.words[ledger.parity]
+    for index in range(ledger.used):
+        if not table.tiles[index].live[ledger.parity]:
+            continue
+        planes = words[index]
+        if len(planes) == 1:  # A loop that the compiler can vectorize.
+            for row in range(SIDE):
+                count += count_ones(widen(planes[0, row]))
+        else:
+            for row in range(SIDE):
+                count += count_ones(_occupied(planes, row))
     return count
 
 
