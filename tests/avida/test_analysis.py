@@ -19,6 +19,7 @@ from alifelab import AlifelabError, avida
 from alifelab.core.output import OutputFolder
 from alifelab.worlds.avida.analysis.columns import COLUMNS
 from alifelab.worlds.avida.analysis.distance import mutations
+from alifelab.worlds.avida.analysis.generations import generations
 from alifelab.worlds.avida.analysis.script import Analysis
 from alifelab.worlds.avida.analysis.watch import Watcher
 from alifelab.worlds.avida.cpu.trial import run_trials
@@ -225,3 +226,29 @@ def test_a_watched_gestation_mutates_at_the_setups_rates():
     born = [next(watcher.follow(parent, moments=False)).offspring for watcher in watchers]
     changed = np.array([list(child) for child in born if len(child) == 100]) != list(parent)
     assert changed.mean() == pytest.approx(0.1 * 25 / 26, abs=0.012)
+
+
+@pytest.mark.parametrize("changes", [{}, {"REQUIRE_ALLOCATE": 0}, {"REQUIRED_TASK": 0}])
+def test_print_finds_what_watching_each_cycle_does(changes):
+    setup, random = alifelab.load("avida/default", changes).settings, np.random.default_rng(1)
+    mutants = np.array([list(WORKER)] * 150)
+    struck = random.random(mutants.shape) < 0.03
+    mutants[struck] = random.choice(list(LETTERS + 8 * "w"), struck.sum())
+    sequences, watcher, errors = list(map("".join, mutants)), Watcher(setup), 0
+    for sequence, (line, tasks) in zip(sequences, generations(setup, sequences), strict=True):
+        watched = list(watcher.follow(sequence, moments=False))
+        assert tasks == watched[0].tasks
+        assert [it[:-1] for it in line] == [
+            (it.merit, it.gestation_time, it.fitness, it.errors, len(it.genome), it.executed_size)
+            for it in watched
+        ]
+        errors += line[0].errors > 0
+    assert errors >= 5
+
+
+def test_print_keeps_an_earlier_runs_files(analysis, tmp_path):
+    for sequence in (ANCESTOR, WORKER):
+        analysis(f"LOAD_SEQUENCE {sequence} a\nLOAD_SEQUENCE {sequence} b\nPRINT").run()
+    for name in ("archive/a.gen", "archive/b.gen"):
+        assert avida.Genome.read(tmp_path / "data" / name).sequence == WORKER
+        assert avida.Genome.read(tmp_path / "data/replaced-1" / name).sequence == ANCESTOR

@@ -12,6 +12,7 @@ from alifelab.core.errors import AlifelabError, log
 from alifelab.core.files import replacing
 
 Mark = tuple[int, int]  # A growing file's length and CRC-32.
+_CREATE_NEW = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
 def check_inside(name: str) -> str:
@@ -33,6 +34,23 @@ class OutputFolder:
     def write(self, name: str, parts: Iterable[str | bytes]) -> None:
         with replacing(self.claim(name), synced=False) as file:
             file.writelines(part.encode() if isinstance(part, str) else part for part in parts)
+        self._unsynced.add(name)
+
+    def write_short(self, name: str, text: str) -> None:
+        """For thousands of files. A new one is made under its own name, in a third of the time."""
+        path, data = os.path.join(self.path, name), text.encode()  # noqa: PTH118
+        try:
+            descriptor = os.open(path, _CREATE_NEW, 0o666)
+        except OSError:
+            return self.write(name, [data])
+        try:
+            while data:
+                data = data[os.write(descriptor, data) :]
+        finally:
+            os.close(descriptor)
+            if data:
+                Path(path).unlink()
+        self.written.add(os.path.normpath(name))
         self._unsynced.add(name)
 
     def append(self, name: str, header: str, rows: str) -> None:

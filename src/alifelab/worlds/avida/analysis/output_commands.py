@@ -20,7 +20,7 @@ from alifelab.worlds.avida.analysis.watch import Watcher
 from alifelab.worlds.avida.analysis.workspace import Command, Step, Workspace
 from alifelab.worlds.avida.cpu.rules import compile_rules
 from alifelab.worlds.avida.formats.lines import whole
-from alifelab.worlds.avida.formats.organism_report import watched_report
+from alifelab.worlds.avida.formats.organism_report import organism_reports
 from alifelab.worlds.avida.formats.tables import header, row
 from alifelab.worlds.avida.setup import encode
 
@@ -53,11 +53,12 @@ def _print(space: Workspace, words: list[str]) -> Step:
     directory = as_directory(words[0] if words else "archive")
 
     def write() -> None:
-        watcher, names = Watcher(space.setup, space.fresh_seed()), iter(words[1:])
-        for genotype in space.batch:
-            file = directory + next(names, f"{genotype['name']}.gen")
-            text = watched_report(watcher, genotype["sequence"], file, space.stamp)
-            space.write(file, [text])
+        names, seed = iter(words[1:]), space.fresh_seed()
+        files = [directory + next(names, f"{genotype['name']}.gen") for genotype in space.batch]
+        sequences = [genotype["sequence"] for genotype in space.batch]
+        reports = organism_reports(space.setup, sequences, files, space.stamp, seed=seed)
+        for file, text in zip(files, reports, strict=True):
+            space.data.write_short(space.place(file), text)
 
     return write
 

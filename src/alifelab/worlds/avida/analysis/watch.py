@@ -1,4 +1,4 @@
-"""The test CPU one cycle at a time, for traces and for the details that PRINT gives."""
+"""The test CPU one cycle at a time, for traces and to count errors."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -48,7 +48,7 @@ from alifelab.worlds.avida.transsmt.views import memory_spaces
 
 _FRAMES = 1024
 _UNRECORDED_CYCLES = 500_000  # At most, in one call.
-_NOTE = np.dtype([("errors", "i8"), ("has_output", "i8"), ("base_merit", "f8")])
+NOTE = np.dtype([("errors", "i8"), ("has_output", "i8"), ("base_merit", "f8")])
 _NO_REQUIREMENTS = {
     "REQUIRED_TASK": -1,
     "REQUIRED_REACTION": -1,
@@ -95,6 +95,14 @@ class Frames(NamedTuple):
         return Frames(*(array[first:end] for array in self))
 
 
+def lenient_rules(setup: Setup) -> Record:
+    """Rules under which a divide needs no task or reaction."""
+    rules = compile_rules(setup, shortcuts=False)
+    for name, value in _NO_REQUIREMENTS.items():
+        rules[name] = value
+    return rules
+
+
 class Watcher:
     def __init__(
         self, setup: Setup, seed: int = 0, *, random_inputs: bool = False,
@@ -103,18 +111,13 @@ class Watcher:
         """If `mutating`, copies and offspring mutate at the setup's rates, as in a population."""
         self.setup, self.random_inputs, self.mutating = setup, random_inputs, mutating
         self.bench = bench = make_bench(setup, seed, inputs)
-        self.rules, self.lenient = (compile_rules(setup, shortcuts=False) for _ in range(2))
-        for name, value in _NO_REQUIREMENTS.items():
-            self.lenient[name] = value
+        self.rules, self.lenient = compile_rules(setup, shortcuts=False), lenient_rules(setup)
         self.frames = Frames(
             np.zeros(_FRAMES, setup.cpu_type),
             np.zeros((_FRAMES, len(bench.tape)), np.uint8),
             np.zeros((_FRAMES, len(setup.tasks)), np.int32),
-            np.zeros(_FRAMES, _NOTE),
+            np.zeros(_FRAMES, NOTE),
         )
-
-    def gestations(self, sequence: str) -> list[Gestation]:
-        return [event for event in self.record(sequence, False) if isinstance(event, Gestation)]
 
     def follow(self, sequence: str, moments: bool = True) -> Iterator[Moment | Gestation]:
         """Go through each generation that the test CPU tries: its moments, and then its end."""
@@ -127,7 +130,7 @@ class Watcher:
         bench.line[0, : len(sequence)] = list(encode(sequence))
         bench.sizes[0] = len(sequence)
         for generation in range(GENERATIONS):
-            note, fresh, ended = np.zeros(1, _NOTE)[0], True, False
+            note, fresh, ended = np.zeros(1, NOTE)[0], True, False
             while not ended:
                 count, ended, cycles = _watch(
                     bench, self.rules, self.lenient, self.frames, note, generation, fresh,
@@ -195,6 +198,23 @@ def _take_own_notes(cpu: Record, note: Record) -> None:
     note.errors, note.has_output = cpu.errors, cpu.has_output
 
 
+@inline
+def watch_cycle(
+    bench: Bench, rules: Record, lenient: Record, spare: Record, note: Record, generation: int
+) -> int:
+    """Run one cycle, keep the note up to date, and return the outcome. `spare` is any CPU."""
+    cpu = bench.cpu
+    which, size = letter(bench.tape, widen(cpu.heads[IP])), cpu.size
+    paid = cpu.cycles_paid + 1 >= rules.costs[which]
+    opcode = widen(rules.plain_opcodes[which]) if paid else NOP_X
+    note.errors += _would_err(bench, rules, lenient, spare, opcode)
+    outcome = gestate(bench, rules, generation, cpu.time_used + 1)
+    note.errors += opcode in (H_ALLOC, ALLOCATE) and cpu.size == size
+    note.has_output |= opcode in (IO, PUT)
+    by_hardware(cpu, nothing, _take_own_notes)(cpu, note)
+    return outcome
+
+
 @kernel
 def _watch(
     bench: Bench, rules: Record, lenient: Record, frames: Frames, note: Record, generation: int,
@@ -217,14 +237,7 @@ def _watch(
         if records:
             _record(frames, count, bench, rules, note)
             count += 1
-        which, size = letter(bench.tape, widen(cpu.heads[IP])), cpu.size
-        paid = cpu.cycles_paid + 1 >= rules.costs[which]
-        opcode = widen(rules.plain_opcodes[which]) if paid else NOP_X
-        note.errors += _would_err(bench, rules, lenient, frames.cpus[count], opcode)
-        outcome = gestate(bench, rules, generation, cpu.time_used + 1)
-        note.errors += opcode in (H_ALLOC, ALLOCATE) and cpu.size == size
-        note.has_output |= opcode in (IO, PUT)
-        by_hardware(cpu, nothing, _take_own_notes)(cpu, note)
+        outcome = watch_cycle(bench, rules, lenient, frames.cpus[count], note, generation)
         allowed = cycles_allowed(cpu, rules)
     cycles = cpu.time_used
     if outcome != RUNNING:

@@ -1,56 +1,58 @@
 """A genome as Avida prints it: what the test CPU found, and then the instructions."""
 
-from alifelab.worlds.avida.analysis.watch import Watcher
+import functools
+import operator
+from collections.abc import Iterator, Sequence
+
+from alifelab.worlds.avida.analysis.generations import Generation, generations
 from alifelab.worlds.avida.setup import Setup, encode
 
 
-def organism_report(
-    setup: Setup, sequence: str, file_name: str, stamp: str, *, update: int = -1, seed: int = 0
-) -> str:
+def organism_reports(
+    setup: Setup, sequences: Sequence[str], file_names: Sequence[str], stamp: str, *,
+    update: int = -1, seed: int = 0,
+) -> Iterator[str]:  # fmt: skip
     """`stamp` takes the line on which Avida gives the time."""
-    return watched_report(Watcher(setup, seed), sequence, file_name, stamp, update)
+    lines, tasks = [f"{name}\n" for name in setup.instruction_set.names], tuple(setup.tasks)
+    found = generations(setup, sequences, seed)
+    for sequence, file_name, (line, counts) in zip(sequences, file_names, found, strict=True):
+        yield (
+            f"# {stamp}\n"
+            f"# Filename........: {file_name}\n"
+            f"# Update Output...: {update if update >= 0 else 'N/A'}\n"
+            f"{_results_text(line)}# Tasks Performed:\n{_tasks_text(tasks, tuple(counts))}\n\n"
+            f"{''.join(operator.itemgetter(*encode(sequence))(lines))}"
+        )
 
 
-def watched_report(
-    watcher: Watcher, sequence: str, file_name: str, stamp: str, update: int = -1
-) -> str:
-    """One watcher can serve many genomes."""
-    setup, line = watcher.setup, watcher.gestations(sequence)
-    genomes, last = [gestation.genome for gestation in line], len(line) - 1
-    viable = line[-1].offspring in genomes
-    cycle = last - genomes.index(line[-1].offspring) if viable else 0
-    notes = [
-        stamp,
-        _entry("Filename", file_name),
-        _entry("Update Output", update if update >= 0 else "N/A"),
-        _entry("Is Viable", int(viable)),
-        _entry("Repro Cycle Size", cycle),
-        _entry("Depth to Viable", last if viable else -1),
-        "",
-    ]
-    for number, gestation in enumerate(line):
-        fates = {"": "NONE", gestation.genome: "SELF"}
-        fate = fates.get(gestation.offspring, last - cycle if cycle else number + 1)
-        notes += [
-            f"Generation: {number}",
-            _entry("Merit", f"{gestation.merit:f}"),
-            _entry("Gestation Time", gestation.gestation_time),
-            _entry("Fitness", f"{gestation.fitness:f}"),
-            _entry("Errors", gestation.errors),
-            _entry("Genome Size", len(sequence)),
-            _entry("Copied Size", len(gestation.genome)),
-            _entry("Executed Size", gestation.executed_size),
-            _entry("Offspring", fate),
-            "",
-        ]
-    notes.append("Tasks Performed:")
-    notes += [
-        f"{task} {count} ({count:f})"
-        for task, count in zip(setup.tasks, line[0].tasks, strict=True)
-    ]
-    names = map(setup.instruction_set.names.__getitem__, encode(sequence))
-    return "\n".join([*(f"# {note}" for note in notes), "", "", *names, ""])
+def _results_text(line: Sequence[Generation]) -> str:
+    last = len(line) - 1
+    viable = line[last].offspring <= last
+    cycle = last - line[last].offspring if viable else 0
+    text = (
+        f"# Is Viable.......: {viable:d}\n"
+        f"# Repro Cycle Size: {cycle}\n"
+        f"# Depth to Viable.: {last if viable else -1}\n"
+        "# \n"
+    )
+    for number, it in enumerate(line):
+        fate = "SELF" if it.offspring == number else last - cycle if cycle else number + 1
+        text += (
+            f"# Generation: {number}\n"
+            f"# Merit...........: {it.merit:f}\n"
+            f"# Gestation Time..: {it.gestation_time}\n"
+            f"# Fitness.........: {it.fitness:f}\n"
+            f"# Errors..........: {it.errors}\n"
+            f"# Genome Size.....: {line[0].size}\n"
+            f"# Copied Size.....: {it.size}\n"
+            f"# Executed Size...: {it.executed_size}\n"
+            f"# Offspring.......: {fate if it.gestation_time else 'NONE'}\n"
+            "# \n"
+        )
+    return text
 
 
-def _entry(label: str, value: object) -> str:
-    return f"{label:.<16}: {value}"
+@functools.lru_cache
+def _tasks_text(tasks: tuple[str, ...], counts: tuple[int, ...]) -> str:
+    pairs = zip(tasks, counts, strict=True)
+    return "".join(f"# {task} {count} ({count:f})\n" for task, count in pairs)

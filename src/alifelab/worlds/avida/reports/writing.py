@@ -6,7 +6,7 @@ import numpy as np
 
 from alifelab.core.output import OutputFolder, check_inside
 from alifelab.worlds.avida.events import Print, ReportName
-from alifelab.worlds.avida.formats.organism_report import organism_report
+from alifelab.worlds.avida.formats.organism_report import organism_reports
 from alifelab.worlds.avida.formats.tables import Value, header, row
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.reports import (
@@ -69,12 +69,9 @@ def _write_dominant(action: Print, view: View, data: OutputFolder, stamp: str) -
     if population.clock["living"]:
         slot = population.dominant()
         name = file_name(action, genotypes.genotype_name(population.genotypes[slot]))
-        (sequence,) = population.sequences(np.array([slot]))
-        _write_whole(
-            data,
-            name,
-            [organism_report(population.setup, sequence, name, stamp, update=view.update)],
-        )
+        sequences = population.sequences(np.array([slot]))
+        (report,) = organism_reports(population.setup, sequences, [name], stamp, update=view.update)
+        _write_whole(data, name, [report])
 
 
 def _add_row(table: Table, view: View, data: OutputFolder, name: str, stamp: str) -> None:
