@@ -54,6 +54,13 @@ def lines(count: int, line: str) -> str:
 
 SOUP_ROW = "2obo3b" * 2340 + "$\n"
 CASES: dict[str, tuple[int, Case]] = {
+    "cells": (
+        2000,
+        lambda n: avida(
+            {"events.cfg": "u begin InjectAll default-heads.org\nu 1 Exit\n"},
+            f"-set WORLD_X 2000 -set WORLD_Y {n}",
+        ),
+    ),
     "genome": (2048, lambda n: avida({"default-heads.org": "inc\n" * n})),
     "instructions": (62, lambda n: avida({"avida.cfg": SET + "INST inc\n" * (n - 26)})),
     "reactions": (256, lambda n: avida({"environment.cfg": lines(n, "REACTION r{} not process")})),
