@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 from avida_folders import ANCESTOR, make_folder, read_folder, rows
 
+import alifelab
+from alifelab.core.checkpoint import Saved
 from alifelab.core.output import OutputFolder
-from alifelab.worlds.avida.population.heap import RESERVE, bytes_used
+from alifelab.worlds.avida.population.arrivals import ARRIVAL, FOUNDER
+from alifelab.worlds.avida.population.heap import RESERVE, bytes_in, bytes_used
 from alifelab.worlds.avida.population.state import NONE
 from alifelab.worlds.avida.simulation import EXTINCT, Simulation
 
@@ -68,6 +71,24 @@ def test_heap_is_all_free_once_all_are_dead(tmp_path, settings):
         while block:
             block, free = words[block * 8 + 1], free + lines
     assert free * 64 == bytes_used(population.state.heap) > 0
+
+
+def test_heap_stays_in_proportion_as_genomes_lengthen(tmp_path):
+    population = run(tmp_path, FILL, 0, WORLD_X=30, WORLD_Y=30).population
+    for length in range(100, 650, 25):
+        founders, arrivals = np.zeros(1, FOUNDER), np.zeros(900, ARRIVAL)
+        arrivals["cell"], arrivals["merit"], arrivals["gestation_time"] = range(900), 1, 300
+        population.admit(["w" + "c" * length], founders, arrivals)
+    in_use = bytes_in(population.state.heap, population.state.organisms["ahead"])
+    assert 0 < bytes_used(population.state.heap) < 3 * in_use
+
+
+def test_a_stretch_that_outlasts_its_organism_is_refused():
+    world = alifelab.load("avida/default", seed=1).step(3)
+    arrays = world._arrays()
+    arrays["cpus.lifespan"] = arrays["cpus.time_used"] + 1
+    with pytest.raises(alifelab.AlifelabError, match="a stretch"):
+        type(world)(world.settings, 1, saved=(3, Saved(arrays)))
 
 
 def test_births_follow_merit_across_thirty_orders_of_magnitude(tmp_path):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, kernel, widen
-from alifelab.core.machine import copy_record
+from alifelab.core.machine import copy_bytes, copy_record
 from alifelab.core.streams import failures_before_success
 from alifelab.worlds.avida.cpu.hardware import by_hardware, nothing
 from alifelab.worlds.avida.cpu.interpreter import offspring_bounds
@@ -31,7 +31,7 @@ from alifelab.worlds.avida.cpu.lifecycle import (
 )
 from alifelab.worlds.avida.cpu.mutation import mutate_offspring
 from alifelab.worlds.avida.cpu.rules import compile_rules
-from alifelab.worlds.avida.cpu.tape import COPIED, LETTER, copy_sites, letter, mark_executed
+from alifelab.worlds.avida.cpu.tape import COPIED, LETTER, letter, mark_executed, sites_in_use
 from alifelab.worlds.avida.cpu.trial import (
     GENERATIONS,
     TEST_INPUTS,
@@ -169,7 +169,7 @@ class Watcher:
 @inline
 def _record(frames: Frames, index: int, bench: Bench, rules: Record, note: Record) -> None:
     copy_record(frames.cpus[index], bench.cpu)
-    copy_sites(frames.tapes[index], bench.tape, widen(max(bench.cpu.size, bench.cpu.remains_end)))
+    copy_bytes(frames.tapes[index], bench.tape, sites_in_use(bench.cpu))
     for task in range(rules.task_count):
         frames.counts[index, task] = bench.counts[0, task]
     note.base_merit = base_merit(bench.cpu, rules)

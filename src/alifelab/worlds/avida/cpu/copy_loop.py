@@ -29,7 +29,7 @@ NOT_A_COPY_LOOP = -1
 
 
 @inline
-def trace_loop(cpu: Record, tape: Array, rules: Record) -> tuple[int, int, int, int]:
+def _survey_loop(cpu: Record, tape: Array, rules: Record) -> tuple[int, int, int, int]:
     """Follow one turn from the flow head, supposing that its if-label, if it has one, fails.
 
     Return its cycles, its copies, the label that ends the loop, and its last site. Cycles is
@@ -71,7 +71,7 @@ def skip_copy_loop(cpu: Record, tape: Array, rules: Record, cycles_left: int) ->
     """With the instruction pointer at the flow head, run whole turns in which nothing happens
     but true copying. Return the cycles used, or NOT_A_COPY_LOOP.
     """
-    cycles, copies, exit_label, loop_end = trace_loop(cpu, tape, rules)
+    cycles, copies, exit_label, loop_end = _survey_loop(cpu, tape, rules)
     if cycles <= 0 or 0 < exit_label == cpu.copied_label:
         return min(cycles, 0)
     if copies == 0:

@@ -1,4 +1,8 @@
-"""The one interpreter, which serves the population and the test CPU."""
+"""The one interpreter, which serves the population and the test CPU.
+
+The shortcuts in copy_loop.py, dataflow.py and hopeless.py give up on an instruction that they do
+not know. A change to one that they do know must be made there too.
+"""
 
 from alifelab.core.kernels import Array, Record, inline, subroutine, widen
 from alifelab.core.machine import seldom
@@ -128,7 +132,8 @@ def execute(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int)
     """Run for at most `cycles`, or to the end of its life, and return why it stopped.
 
     DIVIDED leaves the offspring on the tape. REACTED leaves an output whose reward depends on
-    shared resources. The tape must have room for MAX_MEMORY.
+    shared resources. The tape must have room for MAX_MEMORY. If `rules.trace` is wanted, the run
+    is traced there.
     """
     registers = cpu.registers
     ip, size = widen(cpu.heads[IP]), widen(cpu.size)

@@ -30,7 +30,11 @@ MEMO = np.dtype(
         ("last_output", "i8"),
         *((name, "i2") for name in ("cycles", "copies", "size", "executed_size", "offspring_size")),
         *((name, "u1") for name in ("operations", "outputs", "inputs_taken")),
-        ("matings", "u1", 2),  # Before and after. It is the latter's if it was either's.
+        (
+            "matings",
+            "u1",
+            2,
+        ),  # Before and after. A CPU that begins with either ends with the second.
     ],
     align=True,
 )
@@ -115,9 +119,8 @@ def check_memo(block: Array, cpu: Record, rules: Record, cycles: int) -> tuple[b
         strays |= work_out(rules, word_at(block, offset))
     for offset in range(outputs, outputs + WORD * widen(memo.outputs), WORD):
         strays |= check_output(rules, cpu, word_at(block, offset))
-    return strays == 0, operands(rules, memo.last_output)[0] if memo.inputs_taken else widen(
-        cpu.output
-    )
+    output = operands(rules, memo.last_output)[0] if memo.inputs_taken else widen(cpu.output)
+    return strays == 0, output
 
 
 @inline

@@ -1,4 +1,4 @@
-"""A setup as one record, which is how kernels read it."""
+"""A setup as one record, which is how kernels read it. It also holds their working space."""
 
 import numpy as np
 

@@ -1,22 +1,28 @@
 """An organism's memory: one byte a site, holding an instruction's letter and two flags.
 
-Tapes are worked eight sites at a time, so each has WORD bytes of slack at its end.
+Tapes are worked eight sites at a time, so each has SLACK bytes after those in use.
 """
 
 import numpy as np
 
-from alifelab.core.kernels import Array, inline, widen
+from alifelab.core.kernels import Array, Record, inline, widen
 from alifelab.core.machine import WORD, count_ones, lowest_bit, set_word, word_at
 
 LETTER = 0x3F
 COPIED = 0x40
 EXECUTED = 0x80
 NO_LETTER = LETTER
+SLACK = 2 * WORD
 
 EVERY_SITE = 0x0101010101010101
 LETTERS = LETTER * EVERY_SITE
 COPIED_FLAGS = COPIED * EVERY_SITE
 EXECUTED_FLAGS = ~(LETTERS | COPIED_FLAGS)
+
+
+@inline
+def sites_in_use(cpu: Record) -> int:
+    return widen(max(cpu.size, cpu.remains_end))
 
 
 @inline
@@ -46,13 +52,6 @@ def count_flags(tape: Array, start: int, count: int, flags: int) -> int:
     for offset in range(0, count, WORD):
         total += count_ones(word_at(tape, start + offset) & flags & first_sites(count - offset))
     return total
-
-
-@inline
-def copy_sites(target: Array, source: Array, count: int) -> None:
-    """Copy letters and flags, rounding up to whole words."""
-    for offset in range(0, count, WORD):
-        set_word(target, offset, word_at(source, offset))
 
 
 @inline

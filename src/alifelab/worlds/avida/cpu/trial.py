@@ -29,7 +29,7 @@ from alifelab.worlds.avida.cpu.lifecycle import (
     take_offspring,
 )
 from alifelab.worlds.avida.cpu.rules import compile_rules, count_columns
-from alifelab.worlds.avida.cpu.tape import copy_letters, same_letters
+from alifelab.worlds.avida.cpu.tape import SLACK, copy_letters, same_letters
 from alifelab.worlds.avida.environment.rewards import (
     ON_DIVIDE,
     ON_OUTPUT,
@@ -100,11 +100,11 @@ def check_inputs(setup: Setup, inputs: Sequence[int]) -> Sequence[int]:
 
 
 def longest_tape(setup: Setup) -> Array:
-    return np.zeros((MAX_TAPE if setup.is_transsmt else MAX_MEMORY) + 2 * WORD, np.uint8)
+    return np.zeros((MAX_TAPE if setup.is_transsmt else MAX_MEMORY) + SLACK, np.uint8)
 
 
 def make_bench(setup: Setup, seed: int = 0, inputs: Sequence[int] = TEST_INPUTS) -> Bench:
-    room = MAX_GENOME + 2 * WORD
+    room = MAX_GENOME + SLACK
     bench = Bench(
         cpu=np.zeros(1, setup.cpu_type)[0],
         tape=longest_tape(setup),

@@ -16,7 +16,7 @@ from alifelab.worlds.avida.cpu.lifecycle import (
     size_allowed,
 )
 from alifelab.worlds.avida.cpu.mutation import mutate_offspring, mutate_per_site, random_letter
-from alifelab.worlds.avida.cpu.tape import copy_letters
+from alifelab.worlds.avida.cpu.tape import copy_letters, sites_in_use
 from alifelab.worlds.avida.environment.rewards import ON_DIVIDE
 from alifelab.worlds.avida.population.chamber import pair_up
 from alifelab.worlds.avida.population.demes import reweigh
@@ -48,7 +48,7 @@ from alifelab.worlds.avida.population.state import (
     Demes,
     State,
 )
-from alifelab.worlds.avida.population.tapes import own_tape, sites_in_use, tape_of
+from alifelab.worlds.avida.population.tapes import own_tape, tape_of
 from alifelab.worlds.avida.transsmt.lifecycle import resume_after_divide
 from alifelab.worlds.avida.transsmt.parasites import choose_heirloom, hand_down, set_aside
 

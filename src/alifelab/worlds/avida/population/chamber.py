@@ -3,10 +3,10 @@
 import numpy as np
 
 from alifelab.core.kernels import Record, inline, widen
-from alifelab.core.machine import WORD, set_word
+from alifelab.core.machine import set_word
 from alifelab.core.streams import below, chance, uniform
 from alifelab.worlds.avida.cpu.layout import CROSSING, MAX_GENOME
-from alifelab.worlds.avida.cpu.tape import copy_letters
+from alifelab.worlds.avida.cpu.tape import SLACK, copy_letters
 from alifelab.worlds.avida.population.crossover import cross_over
 from alifelab.worlds.avida.population.genebank import (
     classify_offspring,
@@ -50,7 +50,7 @@ def empty_chamber(setup: Setup) -> Chamber:
         berths=berths,
         around=around,
         twins=np.zeros(2, TWIN),
-        genomes=np.zeros((4, MAX_GENOME + 2 * WORD), np.uint8),
+        genomes=np.zeros((4, MAX_GENOME + SLACK), np.uint8),
         modules=np.zeros(config.MODULE_NUM, np.int32),
     )
 

@@ -3,7 +3,7 @@
 from alifelab.core.kernels import Array, Record, inline, subroutine, widen
 from alifelab.core.streams import below, uniform
 from alifelab.worlds.avida.cpu.layout import MAX_GENOME, MIN_GENOME
-from alifelab.worlds.avida.cpu.tape import copy_letters, copy_sites
+from alifelab.worlds.avida.cpu.tape import copy_letters
 from alifelab.worlds.avida.population.state import Chamber
 
 Span = tuple[float, float]
@@ -34,7 +34,7 @@ def _exchange(genomes: Array, twins: Array, spans: tuple[Span, Span]) -> None:
         copy_letters(spliced, start + given, genomes[twin], end, sizes[twin] - end)
         twins[twin].size = start + given + sizes[twin] - end
     for twin in range(2):
-        copy_sites(genomes[twin], genomes[_SPARE + twin], twins[twin].size)
+        copy_letters(genomes[twin], 0, genomes[_SPARE + twin], 0, twins[twin].size)
 
 
 @inline

@@ -15,7 +15,7 @@ from alifelab.worlds.avida.environment.rewards import ON_OUTPUT
 from alifelab.worlds.avida.population.birth import STERILIZED, conceive, give_birth
 from alifelab.worlds.avida.population.demes import any_due, rebase_demes
 from alifelab.worlds.avida.population.feeding import feed
-from alifelab.worlds.avida.population.foresight import catch_up, look_ahead
+from alifelab.worlds.avida.population.foresight import look_ahead, reach_end
 from alifelab.worlds.avida.population.genebank import has_room
 from alifelab.worlds.avida.population.hazards import strike
 from alifelab.worlds.avida.population.heap import heap_is_short
@@ -28,6 +28,7 @@ from alifelab.worlds.avida.population.prefetching import (
 )
 from alifelab.worlds.avida.population.replay import await_stretch
 from alifelab.worlds.avida.population.schedule import (
+    BUDGET_ROUNDING,
     draw_due,
     first_due,
     losing_precision,
@@ -48,12 +49,11 @@ from alifelab.worlds.avida.transsmt.infection import finish_stretch
 from alifelab.worlds.avida.transsmt.lifecycle import refuse_divide
 
 # Why `advance` returned.
-ARRIVED, PAUSED, NEEDS_ROOM, DEMES_DUE = range(4)
+ARRIVED, PAUSED, NEEDS_HEAP, NEEDS_GENEBANK, DEMES_DUE = range(5)
 
 CYCLES_PER_CALL = 10_000_000  # Some tens of milliseconds.
 _CYCLES_PER_EVENT = 50
 LONGEST_STRETCH = 20_000
-_ROUNDING = 1e-4  # of a cycle
 
 
 @inline
@@ -111,7 +111,7 @@ def _end_update(clock: Record) -> None:
 def _end_stretch(state: State, cell: int) -> None:
     organism, cpu = state.organisms[cell], state.cpus[cell]
     await_stretch(state, cell)
-    catch_up(state, cell)
+    reach_end(state, cell)
     spent = False
     if organism.outcome in (DIVIDED, REPRODUCED):
         size = conceive(state, cell)
@@ -138,15 +138,17 @@ def _reached(clock: Record, generation: float, births: float) -> bool:
 
 @kernel
 def advance(state: State, first_tick: int, last_tick: int, generation: float, births: float) -> int:
-    """Run whole updates until `last_tick`.
+    """Begin the waiting organisms' stretches, and run whole updates until `last_tick`.
 
     After `first_tick`, stop too on extinction, or at that mean generation or total of births.
     """
     clock, agenda = state.clock, state.agenda
     work = 0
     while work < CYCLES_PER_CALL and not state.rules.plug_in_failed:
-        if heap_is_short(state.heap) or not has_room(clock, state.genebank):
-            return NEEDS_ROOM
+        if heap_is_short(state.heap):
+            return NEEDS_HEAP
+        if not has_room(clock, state.genebank):
+            return NEEDS_GENEBANK
         if clock.phase == ENDING_UPDATE:
             if clock.unstruck:
                 strike(state)
@@ -182,7 +184,7 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
         organism = state.organisms[cell]
         wait = max(organism.due - clock.now, 0.0)
         # Time passes at total_rate cycles a unit. With nothing due, the product is not finite.
-        if not (clock.total_rate > 0 and wait * clock.total_rate <= clock.budget + _ROUNDING):
+        if not (clock.total_rate > 0 and wait * clock.total_rate <= clock.budget + BUDGET_ROUNDING):
             _spend_budget(state)
             work += _CYCLES_PER_EVENT
             continue

@@ -4,15 +4,14 @@ from alifelab.core.kernels import Record, inline, widen
 from alifelab.core.machine import lowest_bit
 from alifelab.worlds.avida.environment.resources import MOMENTS, add_amount, available
 from alifelab.worlds.avida.environment.rewards import NO_RESOURCE, react_later, recall_output
+from alifelab.worlds.avida.population.schedule import BUDGET_ROUNDING
 from alifelab.worlds.avida.population.state import UNDER_WAY, State
-
-_ROUNDING = 1e-4  # of a cycle
 
 
 @inline
 def _moment(clock: Record) -> int:
     """Resources flow after each cycle, so the one under way does not count."""
-    finished = max(clock.cycles - 1 - int(clock.budget + _ROUNDING), 0)
+    finished = max(clock.cycles - 1 - int(clock.budget + BUDGET_ROUNDING), 0)
     return clock.tick * MOMENTS + int(MOMENTS * (finished / clock.cycles))
 
 

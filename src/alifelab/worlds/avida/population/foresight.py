@@ -4,17 +4,25 @@ What was found is kept in one of three ways: by the genotype's memo, as a copy o
 stretch's end, or not at all, and then the stretch is run again.
 """
 
-from alifelab.core.kernels import Array, Record, inline, kernel, view, widen
+from alifelab.core.kernels import Array, Record, inline, view, widen
 from alifelab.core.machine import copy_bytes, copy_record, record_in
 from alifelab.worlds.avida.cpu.dataflow import begin_trace
 from alifelab.worlds.avida.cpu.hardware import by_hardware, nothing
 from alifelab.worlds.avida.cpu.layout import DIVIDED
 from alifelab.worlds.avida.cpu.lifecycle import take_offspring
-from alifelab.worlds.avida.cpu.memo import check_memo, draft_memo, follow_memo, memo_in, write_memo
+from alifelab.worlds.avida.cpu.memo import (
+    UNFIT,
+    check_memo,
+    draft_memo,
+    follow_memo,
+    memo_in,
+    write_memo,
+)
+from alifelab.worlds.avida.cpu.tape import SLACK, sites_in_use
 from alifelab.worlds.avida.population.heap import NO_BLOCK, contents, free_block, take_block
 from alifelab.worlds.avida.population.replay import run_on_desk, take_from_desk
 from alifelab.worlds.avida.population.state import UNDER_WAY, State
-from alifelab.worlds.avida.population.tapes import SLACK, genome_of, sites_in_use, tape_of
+from alifelab.worlds.avida.population.tapes import genome_of, tape_of
 
 _CELLS_THAT_KEEP = 1 << 18  # In the rest of a larger world, memory matters more than time.
 
@@ -51,7 +59,7 @@ def _memorize(state: State, cell: int) -> bool:
     genotype = state.genebank.genotypes[organism.genotype]
     size = draft_memo(state.cpus[cell], genome_of(state, cell), ended, tape, counts, state.rules)
     if size <= 0:
-        genotype.memo = size
+        genotype.memo = UNFIT if size == UNFIT else NO_BLOCK
         return False
     genotype.memo, organism.output = take_block(state.heap, size), ended.output
     write_memo(contents(state.heap, widen(genotype.memo)), counts, state.rules)
@@ -59,7 +67,7 @@ def _memorize(state: State, cell: int) -> bool:
 
 
 @inline
-def _follow_memo(state: State, cell: int) -> None:
+def _reach_end_by_memo(state: State, cell: int) -> None:
     organism, cpu, counts = state.organisms[cell], state.cpus[cell], state.counts[cell, UNDER_WAY]
     block = contents(state.heap, widen(state.genebank.genotypes[organism.genotype].memo))
     follow_memo(block, cpu, genome_of(state, cell), counts, state.rules, state.nursery)
@@ -70,7 +78,7 @@ def _follow_memo(state: State, cell: int) -> None:
 def _kept_in(state: State, block: Array) -> tuple[Record, Array]:
     """The CPU and counts come last, so that the block can become the organism's tape."""
     cpu = len(block) - state.cpus.itemsize
-    return record_in(block, cpu, state.desk.cpu), block[cpu - state.desk.counts.nbytes :]
+    return record_in(block, cpu, state.desk.cpu), block[cpu - state.desk.counts.nbytes : cpu]
 
 
 @inline
@@ -103,11 +111,11 @@ def look_ahead(state: State, cell: int, limit: int) -> int:
 
 
 @inline
-def catch_up(state: State, cell: int) -> None:
+def reach_end(state: State, cell: int) -> None:
     """Bring an organism to the end of its stretch. If it DIVIDED, fill the nursery."""
     organism, cpu = state.organisms[cell], state.cpus[cell]
     if organism.follows_memo:
-        by_hardware(cpu, _follow_memo, nothing)(state, cell)
+        by_hardware(cpu, _reach_end_by_memo, nothing)(state, cell)
         return
     if organism.ahead == NO_BLOCK:
         organism.outcome = run_on_desk(state, cell, widen(organism.cycles))
@@ -120,17 +128,3 @@ def catch_up(state: State, cell: int) -> None:
         organism.tape, organism.ahead = organism.ahead, NO_BLOCK
     if organism.outcome == DIVIDED:
         take_offspring(cpu, tape_of(state, cell), state.nursery)
-
-
-@kernel
-def forget_copies(heap: Array, organisms: Array) -> None:
-    """For when CPUs are changed in a way that leaves their stretches as long as they were."""
-    for organism in organisms:
-        organism.ahead = free_block(heap, widen(organism.ahead))
-
-
-@kernel
-def forget_memos(heap: Array, genotypes: Array) -> None:
-    """For when the rules change. No stretch may be following one."""
-    for genotype in genotypes:
-        genotype.memo = free_block(heap, widen(genotype.memo))

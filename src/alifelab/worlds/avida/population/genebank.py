@@ -15,6 +15,11 @@ LITTER = 2  # The most organisms that one divide brings.
 _HASH_FACTOR = np.uint64(0x9FB21C651E98DF25)
 
 
+def block_addresses(lengths: Array) -> Array:
+    """Return the bounds of genomes of these lengths, stored end to end."""
+    return np.concatenate([[0], np.cumsum(-(-lengths // SIZE_CLASS) * SIZE_CLASS, dtype=np.int64)])
+
+
 @inline
 def has_room(clock: Record, bank: Genebank) -> bool:
     return clock.slots_used + LITTER <= len(bank.genotypes) and (

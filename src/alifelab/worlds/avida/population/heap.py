@@ -18,6 +18,10 @@ def bytes_used(heap: Array) -> int:
     return int(heap[:WORD].view("i8")[0]) * CACHE_LINE
 
 
+def bytes_in(heap: Array, blocks: Array) -> int:
+    return int(heap.view("i8")[:: CACHE_LINE // WORD][blocks[blocks > NO_BLOCK]].sum()) * CACHE_LINE
+
+
 @inline
 def heap_is_short(heap: Array) -> bool:
     return word_at(heap, 0) * CACHE_LINE + RESERVE > len(heap)
@@ -25,7 +29,7 @@ def heap_is_short(heap: Array) -> bool:
 
 @inline
 def take_block(heap: Array, size: int) -> int:
-    lines = (size + WORD + CACHE_LINE - 1) >> 6
+    lines = (size + WORD + CACHE_LINE - 1) // CACHE_LINE
     block = word_at(heap, lines * WORD)
     if block != NO_BLOCK:
         set_word(heap, lines * WORD, word_at(heap, block * CACHE_LINE + WORD))

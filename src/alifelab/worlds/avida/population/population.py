@@ -8,40 +8,30 @@ import numpy as np
 
 from alifelab.core.errors import AlifelabError
 from alifelab.core.kernels import Array, Record
-from alifelab.core.machine import CACHE_LINE, WORD
+from alifelab.core.machine import WORD
 from alifelab.core.streams import first_state
 from alifelab.worlds.avida.config import RATES
 from alifelab.worlds.avida.cpu.layout import MAX_GENOME, MAX_RATE_SETS
-from alifelab.worlds.avida.cpu.rules import compile_rules, count_columns, set_rates
-from alifelab.worlds.avida.cpu.trial import check_plug_ins, longest_tape, make_bench, pack, try_on
+from alifelab.worlds.avida.cpu.rules import compile_rules, set_rates
+from alifelab.worlds.avida.cpu.trial import check_plug_ins, pack, try_on
 from alifelab.worlds.avida.environment.resources import MOMENTS, lay_out, totals
 from alifelab.worlds.avida.population import engine
+from alifelab.worlds.avida.population.allocation import empty_heap, empty_state, lengthened
 from alifelab.worlds.avida.population.arrivals import admit, kill
 from alifelab.worlds.avida.population.census import TOTALS, add_up, find_progress
-from alifelab.worlds.avida.population.chamber import empty_chamber
-from alifelab.worlds.avida.population.demes import empty_demes, routes_of
-from alifelab.worlds.avida.population.foresight import forget_copies, forget_memos
-from alifelab.worlds.avida.population.genebank import LITTER
-from alifelab.worlds.avida.population.heap import RESERVE, bytes_used
+from alifelab.worlds.avida.population.demes import routes_of
+from alifelab.worlds.avida.population.genebank import LITTER, block_addresses
+from alifelab.worlds.avida.population.heap import NO_BLOCK, RESERVE, bytes_in, bytes_used
 from alifelab.worlds.avida.population.ledger import Ledger
-from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL, first_facings, neighbour_table
+from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL
 from alifelab.worlds.avida.population.replay import replay, restart_stretches
 from alifelab.worlds.avida.population.state import (
-    CLOCK,
-    GENOTYPE,
     LAST_GESTATION,
     NONE,
-    ORGANISM,
     SIZE_CLASS,
-    Desk,
-    Genebank,
-    State,
 )
+from alifelab.worlds.avida.population.tapes import move_tapes
 from alifelab.worlds.avida.setup import Setup, decode
-
-# Room to begin with. It costs nothing until it is used, whereas growing needs a copy.
-_GENOTYPES_PER_CELL = 4
-_HEAP_PER_CELL = 512  # bytes
 
 
 class Census(NamedTuple):
@@ -55,76 +45,10 @@ class Census(NamedTuple):
         return float(self.totals[name]) / max(self.organisms, 1)
 
 
-def _on_cache_lines(length: int, dtype: Any) -> Array:
-    """Return zeros that begin where a cache line does."""
-    size = length * np.dtype(dtype).itemsize
-    memory = np.zeros(size + CACHE_LINE, np.uint8)
-    return memory[-memory.ctypes.data % CACHE_LINE :][:size].view(dtype)
-
-
-def _lengthened(array: Array, length: int) -> Array:
-    """Return an array that holds `length`, with some to spare if it had to grow."""
-    if length <= len(array):
-        return array
-    length = -(-max(length, len(array) * 2) // CACHE_LINE) * CACHE_LINE
-    grown = _on_cache_lines(length, array.dtype)
-    grown.view(np.uint8)[: array.nbytes] = array.view(np.uint8)
-    return grown
-
-
-def block_addresses(lengths: Array) -> Array:
-    """Return the bounds of genomes of these lengths, stored end to end."""
-    return np.concatenate([[0], np.cumsum(-(-lengths // SIZE_CLASS) * SIZE_CLASS, dtype=np.int64)])
-
-
-def _empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
-    cells, threads = setup.config.cells, setup.config.MAX_CPU_THREADS if setup.is_transsmt else 1
-    leaves, columns = 1 << (cells - 1).bit_length(), count_columns(setup)
-    clock: Record = np.zeros(1, CLOCK)[0]
-    clock["rng"] = first_state(seed)
-    clock["update"] = clock["genotype_update"] = clock["free_slots"] = clock["leaving"] = NONE
-    clock["next_id"] = 1
-    organisms = _on_cache_lines(cells, ORGANISM)
-    organisms["genotype"], organisms["due"] = NONE, math.inf
-    organisms["vacancy"] = np.arange(cells)
-    neighbours = neighbour_table(setup.config)
-    organisms["facing"] = first_facings(setup.config, neighbours)
-    # Avida's queue begins with every cell in it, even those that are then injected.
-    queued = clock["eldest_end"] = cells if setup.config.BIRTH_METHOD == OLDEST_OF_ALL else 0
-    return State(
-        rules=compile_rules(setup, shortcuts=shortcuts),
-        clock=clock,
-        organisms=organisms,
-        cpus=_on_cache_lines(cells, setup.cpu_type),
-        counts=np.zeros((cells, 2, columns), np.int32),
-        heap=_on_cache_lines(2 * RESERVE + _HEAP_PER_CELL * cells, np.uint8),
-        desk=Desk(np.zeros(1, setup.cpu_type)[0], longest_tape(setup), np.zeros(columns, np.int32)),
-        agenda=np.full(2 * leaves, math.inf).view(np.int64),
-        waiting=np.zeros(cells, np.int32),
-        vacancies=np.arange(cells, dtype=np.int32),
-        occupied=np.zeros(cells, bool),
-        neighbours=neighbours,
-        eldest=np.arange(queued, dtype=np.int32),
-        nursery=np.zeros(MAX_GENOME + 2 * WORD, np.uint8),
-        new_tasks=np.zeros(len(setup.tasks), np.int64),
-        dice=np.zeros(1, [("rng", "u8")])[0],
-        resources=lay_out(setup, tick=0),
-        bench=make_bench(setup),
-        chamber=empty_chamber(setup) if setup.has_sex_or_demes else None,
-        demes=empty_demes(setup) if setup.has_sex_or_demes else None,
-        genebank=Genebank(
-            genotypes=_on_cache_lines(_GENOTYPES_PER_CELL * cells, GENOTYPE),
-            genomes=_on_cache_lines(_GENOTYPES_PER_CELL * cells * 4 * SIZE_CLASS, np.uint8),
-            buckets=np.full(4 * leaves, NONE, np.int32),
-            abundances=np.zeros(cells * threads + 2, np.int32),
-        ),
-    )
-
-
 class Population:
     def __init__(self, setup: Setup, seed: int, *, shortcuts: bool = True) -> None:
         self.setup = setup
-        self.state = _empty_state(setup, seed, shortcuts)
+        self.state = empty_state(setup, seed, shortcuts)
         self.clock = self.state.clock
         self.serve_demes: Callable[[Population], None]  # Replicates those that are due.
         if setup.has_sex_or_demes:
@@ -139,30 +63,36 @@ class Population:
         goal = (first, first + updates, float(generation), float(births))
         while (reason := engine.advance(self.state, *goal)) != engine.ARRIVED:
             check_plug_ins(self.state.rules)
-            if reason == engine.NEEDS_ROOM:
-                self._reserve_heap()
+            if reason == engine.NEEDS_HEAP:
+                self.renew_heap()
+            elif reason == engine.NEEDS_GENEBANK:
                 self.reserve_genotypes(LITTER, LITTER * MAX_GENOME)
             elif reason == engine.DEMES_DUE:
                 self.serve_demes(self)
 
+    def start_waiting(self) -> None:
+        """Begin the stretches of organisms that have been placed or stopped."""
+        self.advance(0)
+
     def work_through(self, kernel: Callable[..., int], items: Array, *arguments: Any) -> None:
         """Call a kernel that stops whenever the heap is short, until it has done all the items."""
-        self._reserve_heap()
+        if bytes_used(self.state.heap) + RESERVE > len(self.state.heap):
+            self.renew_heap()
         done = 0
         while (done := kernel(self.state, items, done, *arguments)) < len(items):
-            self._reserve_heap()
+            self.renew_heap()
 
     def admit(self, sequences: Sequence[str], founders: Array, arrivals: Array) -> None:
         """Add organisms (ARRIVAL) of the given genotypes (FOUNDER, with one sequence each)."""
         self.place(sequences, founders, arrivals)
-        self.advance(0)
+        self.start_waiting()
 
     def kill(self, cells: Array) -> None:
         self.remove(cells)
-        self.advance(0)
+        self.start_waiting()
 
     def place(self, sequences: Sequence[str], founders: Array, arrivals: Array) -> None:
-        """This and `remove` work within an update too. Newcomers wait for the next `advance`."""
+        """This and `remove` work within an update too. Newcomers wait to be started."""
         letters, bounds = pack(sequences)
         self.reserve_genotypes(len(founders), len(letters) + SIZE_CLASS * len(founders))
         if self.setup.config.BIRTH_METHOD == OLDEST_OF_ALL:
@@ -177,7 +107,7 @@ class Population:
 
     def _before_removing(self, cells: Array) -> None:
         if self.state.rules["counts_new_tasks"]:
-            self._wind_back(self.started(cells))
+            self._cut_short(np.unique(self.started(cells)))
 
     def started(self, cells: Array) -> Array:
         """Return those of the cells whose organisms are running a stretch."""
@@ -215,7 +145,7 @@ class Population:
 
     def cpus_after(self, cells: Array, cycles: Array) -> tuple[Array, Array]:
         cpus, counts = self._room_for_cpus(len(cells))
-        self.work_through(replay, cells, cycles, cpus, counts)
+        self.work_through(replay, cells, cycles, False, cpus, counts)
         return cpus, counts
 
     def _room_for_cpus(self, count: int) -> tuple[Array, Array]:
@@ -266,9 +196,9 @@ class Population:
         # What was run ahead does not depend on resources.
         if seed is None and (setup.config, setup.reactions) == (old.config, old.reactions):
             cells = cells[:0]
-        self._wind_back(cells)
+        self._cut_short(cells)
         if len(cells):
-            forget_memos(self.state.heap, self.genotypes)
+            self.renew_heap()
         if seed is not None:
             self.clock["rng"] = first_state(seed, purpose=2)
         resources = self.state.resources
@@ -289,10 +219,11 @@ class Population:
                 rates[:, column] = getattr(setup.config, name)
         self.use_rates(rates)
         restart_stretches(self.state, cells)
-        self.advance(0)
+        self.start_waiting()
 
-    def _wind_back(self, cells: Array) -> None:
-        self.work_through(replay, cells, self._progress(cells), *self._room_for_cpus(0))
+    def _cut_short(self, cells: Array) -> None:
+        """Bring these organisms, each named once, to the present."""
+        self.work_through(replay, cells, self._progress(cells), True, *self._room_for_cpus(0))
 
     def use_rates(self, rates: Array) -> None:
         """Take a row of RATES for each set."""
@@ -316,7 +247,7 @@ class Population:
             )
         self.state.organisms["cell_rates"] = places[uses[: len(given)]]
         self.state.cpus["rates"][occupied] = places[uses[len(given) :]]
-        forget_copies(self.state.heap, self.state.organisms)
+        self.renew_heap()
         self.use_rates(rates)
 
     def _progress(self, cells: Array) -> Array:
@@ -351,16 +282,24 @@ class Population:
         blocks = self.state.genebank.genomes.reshape(-1, SIZE_CLASS)
         return blocks[np.arange(len(shifts)) + shifts // SIZE_CLASS]
 
-    def _reserve_heap(self) -> None:
-        heap = self.state.heap
-        if bytes_used(heap) + RESERVE > len(heap):
-            self.state = self.state._replace(heap=_lengthened(heap, len(heap) + RESERVE))
+    def renew_heap(self) -> None:
+        """Move the tapes to a new heap with room to spare, and forget all memos and copies.
+
+        That frees blocks of lengths that are no longer asked for. It is also needed after a
+        change to the rules, or to CPUs whose stretches go on.
+        """
+        old, organisms = self.state.heap, self.state.organisms
+        owned = np.concatenate([organisms["tape"], organisms["ahead"], self.genotypes["memo"]])
+        heap = empty_heap(2 * bytes_in(old, owned))
+        move_tapes(organisms, old, heap)
+        self.genotypes["memo"] = NO_BLOCK
+        self.state = self.state._replace(heap=heap)
 
     def reserve_genotypes(self, slots: int, size: int) -> None:
         bank = self.state.genebank
         bank = bank._replace(
-            genotypes=_lengthened(bank.genotypes, self.clock["slots_used"] + slots),
-            genomes=_lengthened(bank.genomes, self.clock["bytes_used"] + size + WORD),
+            genotypes=lengthened(bank.genotypes, self.clock["slots_used"] + slots),
+            genomes=lengthened(bank.genomes, self.clock["bytes_used"] + size + WORD),
         )
         self.state = self.state._replace(genebank=bank)
 

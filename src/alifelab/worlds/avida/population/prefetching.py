@@ -6,6 +6,9 @@ from alifelab.core.kernels import Array, inline, widen
 from alifelab.core.machine import CACHE_LINE, prefetch
 from alifelab.worlds.avida.population.state import NONE, State
 
+# The bytes that are worth fetching, for a genome of about 100 instructions and nine tasks.
+_USUAL_COUNTS, _USUAL_GENOME, _USUAL_MEMO, _USUAL_COPY = 192, 192, 256, 704
+
 
 @inline
 def _prefetch_bytes(array: Array, row: int, size: int) -> None:
@@ -17,7 +20,7 @@ def _prefetch_bytes(array: Array, row: int, size: int) -> None:
 def prefetch_cell(state: State, cell: int) -> None:
     _prefetch_bytes(state.organisms, cell, state.organisms.itemsize)
     _prefetch_bytes(state.cpus, cell, state.cpus.itemsize + CACHE_LINE)
-    _prefetch_bytes(state.counts, cell, widen(3 * CACHE_LINE))
+    _prefetch_bytes(state.counts, cell, widen(_USUAL_COUNTS))
     prefetch(state.neighbours, cell, 0)
 
 
@@ -33,15 +36,15 @@ def prefetch_stretch(state: State, cell: int) -> None:
     prefetch_genotype(state, widen(organism.genotype))
     prefetch(state.heap, organism.tape * CACHE_LINE, 0)
     if organism.ahead:
-        _prefetch_bytes(state.heap, organism.ahead * CACHE_LINE, widen(11 * CACHE_LINE))
+        _prefetch_bytes(state.heap, organism.ahead * CACHE_LINE, widen(_USUAL_COPY))
 
 
 @inline
 def prefetch_genome(state: State, slot: int) -> None:
     if slot != NONE:
         genotype = state.genebank.genotypes[slot]
-        _prefetch_bytes(state.genebank.genomes, genotype.address, widen(3 * CACHE_LINE))
-        _prefetch_bytes(state.heap, genotype.memo * CACHE_LINE, widen(4 * CACHE_LINE))
+        _prefetch_bytes(state.genebank.genomes, genotype.address, widen(_USUAL_GENOME))
+        _prefetch_bytes(state.heap, genotype.memo * CACHE_LINE, widen(_USUAL_MEMO))
 
 
 @inline

@@ -6,10 +6,11 @@ from alifelab.core.streams import random_bits
 from alifelab.worlds.avida.cpu.hardware import by_hardware
 from alifelab.worlds.avida.cpu.interpreter import execute
 from alifelab.worlds.avida.cpu.lifecycle import draw_next_copy_mutation
+from alifelab.worlds.avida.cpu.tape import sites_in_use
 from alifelab.worlds.avida.population.heap import free_block, heap_is_short
 from alifelab.worlds.avida.population.schedule import cycles_done
 from alifelab.worlds.avida.population.state import NONE, UNDER_WAY, State
-from alifelab.worlds.avida.population.tapes import give_tape, sites_in_use, tape_of
+from alifelab.worlds.avida.population.tapes import give_tape, tape_of
 from alifelab.worlds.avida.transsmt.interpreter import execute_threads
 
 
@@ -57,18 +58,21 @@ def settle(state: State, cell: int) -> None:
 
 
 @kernel
-def replay(state: State, cells: Array, done: int, cycles: Array, cpus: Array, counts: Array) -> int:
-    """Run each for its cycles, into `cpus` and `counts`; if those are empty, into its own.
+def replay(
+    state: State, cells: Array, done: int, cycles: Array, in_place: bool, cpus: Array, counts: Array
+) -> int:
+    """Run each for its cycles, in place or into `cpus` and `counts`.
 
-    Return how many are done. The last stays on the desk.
+    Return how many are done. The last stays on the desk. One kernel does both, since each that
+    holds the interpreter takes seconds to compile.
     """
     while done < len(cells) and not heap_is_short(state.heap):
         run_on_desk(state, widen(cells[done]), widen(cycles[done]))
-        if len(cpus):
+        if in_place:
+            take_from_desk(state, widen(cells[done]))
+        else:
             copy_record(cpus[done], state.desk.cpu)
             copy_bytes(counts[done], state.desk.counts, state.desk.counts.nbytes)
-        else:
-            take_from_desk(state, widen(cells[done]))
         done += 1
     return done
 

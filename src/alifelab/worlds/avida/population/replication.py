@@ -44,7 +44,7 @@ def perform_on_demes(
         while (ready := selection.ready(action.trigger)[deme:]).any():
             deme += int(ready.argmax()) + 1
             selection.replicate(deme - 1)
-    population.advance(0)
+    population.start_waiting()
 
 
 def replicate_due(population: Population) -> None:

@@ -22,9 +22,9 @@ from alifelab.worlds.avida.cpu.layout import (
 from alifelab.worlds.avida.cpu.tape import LETTER, copy_letters
 from alifelab.worlds.avida.environment.resources import MOMENTS
 from alifelab.worlds.avida.population.engine import LONGEST_STRETCH
-from alifelab.worlds.avida.population.genebank import hash_genome, link
+from alifelab.worlds.avida.population.genebank import block_addresses, hash_genome, link
 from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL
-from alifelab.worlds.avida.population.population import Population, block_addresses
+from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.schedule import build_agenda
 from alifelab.worlds.avida.population.state import (
     BERTH,
@@ -236,6 +236,7 @@ def _restore_cpus(population: Population, saved: Saved) -> None:
     population.work_through(transfer_tapes, cells, memory, bounds, True)
 
     stretches = saved.take("stretches", "i8", (len(cells),), (1, LONGEST_STRETCH))
+    saved.require_within(stretches, 1, cpus["lifespan"] - cpus["time_used"], "a stretch")
     state.organisms["cycles"][cells] = stretches
     if state.rules["has_point_mutations"]:  # Nothing else asks before a stretch is due.
         state.organisms["reach"][cells] = population.cpus_after(cells, stretches)[0]["size"]

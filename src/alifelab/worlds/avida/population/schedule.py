@@ -16,6 +16,7 @@ CONSTANT, PROBABILISTIC, INTEGRATED = range(3)
 
 _SLOWEST, _FASTEST = 1e-290, 1e290  # Sums and reciprocals of these stay finite.
 _ROUNDING = 1e-6  # of a cycle
+BUDGET_ROUNDING = 1e-4  # Likewise, over a whole update.
 
 
 @inline
@@ -83,7 +84,7 @@ def cycles_done(clock: Record, rules: Record, organism: Record, dice: Record) ->
     """Return how much of a stretch has run by now. This changes nothing but `dice`."""
     cycles = widen(organism.cycles)
     share = (clock.now - organism.began) / (organism.due - organism.began)
-    if not share > 0:
+    if organism.waiting or not share > 0:
         return 0
     if rules.SLICING_METHOD != PROBABILISTIC:
         left = (organism.due - clock.now) * rate(rules, organism.merit)

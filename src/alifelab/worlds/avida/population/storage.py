@@ -1,7 +1,7 @@
 """Putting a population in a checkpoint.
 
-Only what cannot be worked out again is stored. Links, counts, the agenda and the stretches that
-were run ahead are rebuilt, so a file cannot make them disagree.
+Only what cannot be worked out again is stored. Links, counts and the agenda are
+rebuilt, so a file cannot make them disagree.
 """
 
 from collections.abc import Collection
@@ -12,7 +12,8 @@ import numpy as np
 from alifelab.core.checkpoint import Piecemeal
 from alifelab.core.kernels import Array
 from alifelab.worlds.avida.config import HEADS_RATES, RATES
-from alifelab.worlds.avida.population.population import Population, block_addresses
+from alifelab.worlds.avida.population.genebank import block_addresses
+from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.state import (
     NONE,
     SIZE_CLASS,

@@ -1,11 +1,13 @@
 """Where an organism's memory is.
 
 One that is at the start of a gestation, with only its genome in memory, has no tape of its own:
-it is **pristine**, and reads its genotype's.
+it is **pristine**, and reads its genotype's. Nothing may change that. A divide clears its flags,
+but it has none.
 """
 
-from alifelab.core.kernels import Array, Record, inline, kernel, view, widen
-from alifelab.core.machine import WORD, copy_bytes
+from alifelab.core.kernels import Array, inline, kernel, view, widen
+from alifelab.core.machine import copy_bytes
+from alifelab.worlds.avida.cpu.tape import SLACK, sites_in_use
 from alifelab.worlds.avida.population.heap import (
     NO_BLOCK,
     contents,
@@ -14,13 +16,6 @@ from alifelab.worlds.avida.population.heap import (
     take_block,
 )
 from alifelab.worlds.avida.population.state import State
-
-SLACK = 2 * WORD  # A tape is at least this much longer than what is in use.
-
-
-@inline
-def sites_in_use(cpu: Record) -> int:
-    return widen(max(cpu.size, cpu.remains_end))
 
 
 @view
@@ -50,6 +45,17 @@ def own_tape(state: State, cell: int, growth: int) -> None:
     tape, room = tape_of(state, cell), sites_in_use(state.cpus[cell]) + growth
     if state.organisms[cell].tape == NO_BLOCK or room + SLACK > len(tape):
         give_tape(state, cell, tape, room)
+
+
+@kernel
+def move_tapes(organisms: Array, old: Array, new: Array) -> None:
+    """Nothing else is moved, so their stretches will be run again."""
+    for organism in organisms:
+        organism.ahead, organism.follows_memo = NO_BLOCK, False
+        if organism.tape != NO_BLOCK:
+            tape = contents(old, widen(organism.tape))
+            organism.tape = take_block(new, len(tape))
+            copy_bytes(contents(new, widen(organism.tape)), tape, len(tape))
 
 
 @kernel

@@ -6,7 +6,8 @@ import numpy as np
 
 from alifelab.core.kernels import Array
 from alifelab.worlds.avida.formats.spelling import Texts, lists
-from alifelab.worlds.avida.population.population import Population, block_addresses
+from alifelab.worlds.avida.population.genebank import block_addresses
+from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.state import FROM_GERM, NONE
 from alifelab.worlds.avida.setup import decode
 from alifelab.worlds.avida.transsmt.labels import label_text

@@ -6,7 +6,6 @@ from alifelab.core.kernels import Array, kernel, widen
 from alifelab.worlds.avida.cpu.layout import MAX_GENOME
 from alifelab.worlds.avida.cpu.trial import pack
 from alifelab.worlds.avida.events import ClearParasites, InjectParasite
-from alifelab.worlds.avida.population.foresight import forget_copies
 from alifelab.worlds.avida.population.heap import heap_is_short
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.replay import settle
@@ -24,7 +23,7 @@ def inject_parasite(population: Population, action: InjectParasite) -> None:
     population.reserve_genotypes(1, MAX_GENOME)
     letters = pack([action.sequence])[0]
     population.work_through(_infect_cells, cells, letters, size, label_number(action.label))
-    population.advance(0)
+    population.start_waiting()
 
 
 @kernel
@@ -42,4 +41,4 @@ def clear_parasites(population: Population, action: ClearParasites) -> None:
     """As in Avida, they are no longer counted or saved, but their threads run on."""
     cpus = population.state.cpus[action.cell_start : action.cell_end]
     cpus["is_listed"] = cpus["parasite_count"] = 0
-    forget_copies(population.state.heap, population.state.organisms)
+    population.renew_heap()

@@ -222,7 +222,7 @@ def inject(cpu: Record, tape: Array, rules: Record) -> int:
 
 @subroutine
 def manage_threads(cpu: Record, tape: Array, rules: Record, opcode: int) -> int:
-    """A change in the threads ends the stretch, so that its anchor shows them as they are."""
+    """A change in the threads ends the stretch, so that the cell's CPU shows them."""
     own, count, was_multithreaded = widen(cpu.thread), widen(cpu.thread_count), cpu.is_multithreaded
     label = EMPTY_LABEL if opcode == THREAD_CANCEL else read_name(cpu, tape, rules)
     key, named = key_of(label), label != EMPTY_LABEL

@@ -1,0 +1,99 @@
+"""Making a population's arrays, and longer ones."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from alifelab.core.kernels import Array, Record
+from alifelab.core.machine import CACHE_LINE
+from alifelab.core.streams import first_state
+from alifelab.worlds.avida.cpu.layout import MAX_GENOME
+from alifelab.worlds.avida.cpu.rules import compile_rules, count_columns
+from alifelab.worlds.avida.cpu.tape import SLACK
+from alifelab.worlds.avida.cpu.trial import longest_tape, make_bench
+from alifelab.worlds.avida.environment.resources import lay_out
+from alifelab.worlds.avida.population.chamber import empty_chamber
+from alifelab.worlds.avida.population.demes import empty_demes
+from alifelab.worlds.avida.population.heap import RESERVE
+from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL, first_facings, neighbour_table
+from alifelab.worlds.avida.population.state import (
+    CLOCK,
+    GENOTYPE,
+    NONE,
+    ORGANISM,
+    SIZE_CLASS,
+    Desk,
+    Genebank,
+    State,
+)
+from alifelab.worlds.avida.setup import Setup
+
+# Room to begin with. It costs nothing until it is used, whereas growing needs a copy.
+_GENOTYPES_PER_CELL = 4
+_HEAP_PER_CELL = 512  # bytes
+
+
+def _on_cache_lines(length: int, dtype: Any) -> Array:
+    """Return zeros that begin where a cache line does."""
+    size = length * np.dtype(dtype).itemsize
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % CACHE_LINE :][:size].view(dtype)
+
+
+def lengthened(array: Array, length: int) -> Array:
+    """Return an array that holds `length`, with some to spare if it had to grow."""
+    if length <= len(array):
+        return array
+    length = -(-max(length, len(array) * 2) // CACHE_LINE) * CACHE_LINE
+    grown = _on_cache_lines(length, array.dtype)
+    grown.view(np.uint8)[: array.nbytes] = array.view(np.uint8)
+    return grown
+
+
+def empty_heap(size: int) -> Array:
+    return _on_cache_lines(2 * RESERVE + size, np.uint8)
+
+
+def empty_state(setup: Setup, seed: int, shortcuts: bool) -> State:
+    cells, threads = setup.config.cells, setup.config.MAX_CPU_THREADS if setup.is_transsmt else 1
+    leaves, columns = 1 << (cells - 1).bit_length(), count_columns(setup)
+    clock: Record = np.zeros(1, CLOCK)[0]
+    clock["rng"] = first_state(seed)
+    clock["update"] = clock["genotype_update"] = clock["free_slots"] = clock["leaving"] = NONE
+    clock["next_id"] = 1
+    organisms = _on_cache_lines(cells, ORGANISM)
+    organisms["genotype"], organisms["due"] = NONE, math.inf
+    organisms["vacancy"] = np.arange(cells)
+    neighbours = neighbour_table(setup.config)
+    organisms["facing"] = first_facings(setup.config, neighbours)
+    # Avida's queue begins with every cell in it, even those that are then injected.
+    queued = clock["eldest_end"] = cells if setup.config.BIRTH_METHOD == OLDEST_OF_ALL else 0
+    return State(
+        rules=compile_rules(setup, shortcuts=shortcuts),
+        clock=clock,
+        organisms=organisms,
+        cpus=_on_cache_lines(cells, setup.cpu_type),
+        counts=np.zeros((cells, 2, columns), np.int32),
+        heap=empty_heap(_HEAP_PER_CELL * cells),
+        desk=Desk(np.zeros(1, setup.cpu_type)[0], longest_tape(setup), np.zeros(columns, np.int32)),
+        agenda=np.full(2 * leaves, math.inf).view(np.int64),
+        waiting=np.zeros(cells, np.int32),
+        vacancies=np.arange(cells, dtype=np.int32),
+        occupied=np.zeros(cells, bool),
+        neighbours=neighbours,
+        eldest=np.arange(queued, dtype=np.int32),
+        nursery=np.zeros(MAX_GENOME + SLACK, np.uint8),
+        new_tasks=np.zeros(len(setup.tasks), np.int64),
+        dice=np.zeros(1, [("rng", "u8")])[0],
+        resources=lay_out(setup, tick=0),
+        bench=make_bench(setup),
+        chamber=empty_chamber(setup) if setup.has_sex_or_demes else None,
+        demes=empty_demes(setup) if setup.has_sex_or_demes else None,
+        genebank=Genebank(
+            genotypes=_on_cache_lines(_GENOTYPES_PER_CELL * cells, GENOTYPE),
+            genomes=_on_cache_lines(_GENOTYPES_PER_CELL * cells * 4 * SIZE_CLASS, np.uint8),
+            buckets=np.full(4 * leaves, NONE, np.int32),
+            abundances=np.zeros(cells * threads + 2, np.int32),
+        ),
+    )
