@@ -275,6 +275,18 @@ def _step_tiles(ledger: Record, table: Table, scratch: Array, first: int, end: i
         _step_span(TWO_STATES, ledger, table, scratch, span)
 
 
+@inline
+def _wake_whole(table: Table, tile: Record, ways: int) -> int:
+    """Wake all rows of the tiles those ways, without a branch. Return the ways with no tile."""
+    missing = 0
+    for way in range(9):
+        woken = ways >> way & 1
+        near = np.uint64(tile.near[way] & -woken)
+        table.marks[near], table.tiles[near].due[0], table.tiles[near].due[1] = 1, 0, SIDE
+        missing |= widen(tile.near[way] < woken) << way
+    return missing
+
+
 @subroutine
 def _requeue(ledger: Record, table: Table) -> None:
     """Count the live tiles, and replace the queue by all tiles that the queued ones reach."""
@@ -287,6 +299,8 @@ def _requeue(ledger: Record, table: Table) -> None:
         tile.live[parity] = live
         ways = reach & (1 << LIVE) - 1
         level = (0, SIDE) if always else (widen(tile.stirred[0]), widen(tile.stirred[1]))
+        if level[1] - level[0] > MOST_ROWS or ledger.states > 2:
+            ways, level = _wake_whole(table, tile, ways), (0, SIDE)
         while ways:
             way, ways = lowest_bit(ways), ways & ways - 1
             near = np.uint64(tile.near[np.uint64(way)])
