@@ -147,12 +147,13 @@ def test_the_stored_sample_is_gone_on_with_and_guarded(tmp_path):
 
     assert stored_study(folder).version == "0.1.0"
     assert "alifelab 0.1.0" in (folder / "report.html").read_text()
-    with pytest.raises(api.AlifelabError, match=r"begun by alifelab 0\.1\.0, .* another --out"):
+    study = folder / "study.json"
+    study.write_text(study.read_text().replace("0.1.0", "9.1.0"))
+    with pytest.raises(api.AlifelabError, match=r"begun by alifelab 9\.1\.0, .* another --out"):
         api.sweep("bots/article", **asked | {"replicates": 3})
     assert results(folder) == results(SAMPLE)
 
-    study = folder / "study.json"
-    study.write_text(study.read_text().replace("0.1.0", api.__version__))
+    study.write_text(study.read_text().replace("9.1.0", "0.1.0"))
     (unfinished,) = folder.glob("replicates/copies=4*/2/stats.csv")
     unfinished.unlink()  # Its checkpoint is enough.
     api.sweep("bots/article", **asked | {"replicates": 3})

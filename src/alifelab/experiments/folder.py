@@ -25,6 +25,8 @@ from alifelab.worlds.sources import world_type
 STUDY, RESULTS, SERIES, REPORT = "study.json", "results.csv", "series.parquet", "report.html"
 FAILURES, TIMINGS = "failures.csv", "timings.csv"
 _SUMMARIES = (RESULTS, SERIES, REPORT, FAILURES)
+# A release that gives a seed another run begins this list again.
+_VERSIONS_THAT_RUN_ALIKE = ("0.1.0", __version__)
 
 
 def stored_study(folder: Path) -> Study | None:
@@ -42,15 +44,22 @@ def stored_study(folder: Path) -> Study | None:
 def claim(folder: Path, study: Study, stored: Study | None) -> Study:
     """Record the study in its folder, unless that would mix it with other results.
 
-    Return it as recorded: one that another version has run stays that version's.
+    Return it as recorded: one to which this version adds nothing stays the earlier version's.
     """
     if stored is None:
         taken = [name for name in (*_SUMMARIES, TIMINGS, "replicates") if (folder / name).exists()]
         if taken or holds_a_run(folder):
             raise AlifelabError(f"{folder} holds {[*taken, 'a run'][0]}; choose another --out")
     elif any(folder.glob("replicates/*/*/*")):
-        _check_same(folder, stored, study)
-        study = study.model_copy(update={"version": stored.version})
+        if difference := _difference(folder, stored, study):
+            raise AlifelabError(f"{folder} holds another study: {difference}. Choose another --out")
+        if all(is_finished(folder, one) for one in study.in_turn()):
+            study = study.model_copy(update={"version": stored.version})
+        elif stored.version not in _VERSIONS_THAT_RUN_ALIKE:
+            raise AlifelabError(
+                f"{folder} was begun by alifelab {stored.version}, which may give a seed another "
+                f"run than {__version__}. Finish it with that, or start afresh with another --out"
+            )
     write_text(folder / STUDY, study.model_dump_json(indent=1))
     for name in _SUMMARIES:  # They would not tell of the work to come.
         (folder / name).unlink(missing_ok=True)
@@ -60,16 +69,6 @@ def claim(folder: Path, study: Study, stored: Study | None) -> Study:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_text(path, settings_text(treatment.world, _settings(treatment), None, title))
     return study
-
-
-def _check_same(folder: Path, old: Study, new: Study) -> None:
-    if difference := _difference(folder, old, new):
-        raise AlifelabError(f"{folder} holds another study: {difference}. Choose another --out")
-    if old.version != new.version and not all(is_finished(folder, one) for one in new.in_turn()):
-        raise AlifelabError(
-            f"{folder} was begun by alifelab {old.version}, and {new.version} may give a seed "
-            f"another run. Finish it with {old.version}, or start afresh with another --out"
-        )
 
 
 def write_text(path: Path, text: str) -> None:
