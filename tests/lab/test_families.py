@@ -65,7 +65,6 @@ def test_boppers_pick_copy_isolate_drag_and_breed_by_hand(tab):
     one, step = tab.frozen().bopper(7), tab.step
     assert one["speed"] == 3
     tab.take("Drag").drag((one["x"], one["y"]), (100, 120), lift=False)
-    tab.page.wait_for_timeout(300)  # The pointer's last place is sent a moment after it stops.
     tab.page.keyboard.press("ArrowRight")
     tab.wait_for_step(step + 1).page.mouse.up()
     assert [tab.frozen().bopper(7)[axis] for axis in "xy"] == [100, 120]

@@ -229,6 +229,7 @@ export default {
       if (key === " ") document.activeElement.blur(); // Or lifting the key would press a button too.
       const middle = this.pointer ?? [this.$el.clientWidth / 2, this.$el.clientHeight / 2];
       const factors = { "+": 1.5, "=": 1.5, "-": 1 / 1.5, "]": 1.5, "[": 1 / 1.5 };
+      if (this.drag) this.flush(); // The key must not overtake places that wait for the timer.
       if (key === "0") this.fit();
       else if (key === "[" || key === "]") this.power = clamp(this.power * factors[key], 1.5, 24);
       else if (key in factors) this.zoomAt(factors[key], middle);
