@@ -17,7 +17,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import numpy as np
 from llvmlite import binding, ir
-from numba.core import serialize
+from numba.core import cgutils, pythonapi, serialize
 from numba.core.bytecode import FunctionIdentity
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
@@ -41,6 +41,17 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 # A function's symbol is told apart from its namesakes only by counters. Were they to start at 1 in
 # every process, a kernel from the cache could be linked to code for another kind of record.
 FunctionIdentity._unique_ids = itertools.count(secrets.randbits(60))
+
+
+def _unbox_record(kind: Any, record: Any, call: Any) -> Any:
+    """Numba's way has NumPy spell out every field, which would be most of the cost of a call."""
+    python, builder, integer = call.pyapi, call.builder, ir.IntType(32)
+    buffer = python.alloca_buffer()  # It begins with the address.
+    signature = ir.FunctionType(integer, [python.pyobj, buffer.type, integer])
+    get_buffer = cgutils.get_or_insert_function(builder.module, signature, "PyObject_GetBuffer")
+    failed = cgutils.is_true(builder, builder.call(get_buffer, [record, buffer, integer(0)]))
+    address = builder.load(builder.bitcast(buffer, call.context.get_value_type(kind).as_pointer()))
+    return pythonapi.NativeValue(address, failed, lambda: python.release_buffer(buffer))
 
 
 class _UnbuiltLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -136,7 +147,10 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
         return f"{function.__name__}-{fingerprint(function, whose, processor, tools, options)}"
 
     def _make(self, types: tuple[Any, ...]) -> bytes:
+        from numba.core import boxing  # noqa: F401 - It must register its own way first.
+
         _say_compiling()
+        pythonapi._unboxers.functions[numba.types.Record] = _unbox_record
         # Numba remarks on it when one record's fields are among another's.
         with warnings.catch_warnings(action="ignore", category=NumbaExperimentalFeatureWarning):
             super().compile(types)
