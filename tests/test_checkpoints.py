@@ -4,10 +4,13 @@ import io
 import json
 import subprocess
 import sys
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pytest
+from avida_folders import ANCESTOR
+from stored import stored_arrays
 
 import alifelab
 
@@ -21,7 +24,7 @@ def test_stored_samples_open_whole_and_go_on(path):
     world = alifelab.load(path)
     with np.load(path) as stored:
         assert world.recorded_rows().tobytes() == stored["history"].tobytes()
-        for name, array in world._arrays().items():
+        for name, array in stored_arrays(world).items():
             assert name not in stored or array.tobytes() == stored[name].tobytes(), name
     before = world.steps
     assert world.step(5).steps == before + 5
@@ -30,6 +33,18 @@ def test_stored_samples_open_whole_and_go_on(path):
 def test_stored_settings_file_opens():
     world = alifelab.load(SAMPLES / "settings-1.toml")
     assert (world.seed, world.settings) == (1, alifelab.load(SAMPLE).settings)
+
+
+def test_a_large_world_is_not_held_twice_while_it_opens_or_forks(tmp_path):
+    world = alifelab.load("avida/default", seed=1, WORLD_X=200, WORLD_Y=200)
+    world.act(f"InjectSequence {ANCESTOR} 0 40000").step(20).fork().save(tmp_path / "large.npz")
+    for copy in (world.fork, lambda: alifelab.load(tmp_path / "large.npz")):
+        tracemalloc.start()
+        made = copy()
+        kept, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        assert made.row() == world.row()
+        assert peak - kept < 0.6 * (tmp_path / "large.npz").stat().st_size
 
 
 def test_damage_anywhere_is_refused_or_harmless(tmp_path):
@@ -53,6 +68,10 @@ def archive(**arrays):
     return buffer.getvalue()
 
 
+def with_pickled_history():
+    return archive(**dict(np.load(SAMPLE)) | {"history": np.array([print], object)})
+
+
 def with_header(**changes):
     arrays = dict(np.load(SAMPLE))
     header = json.loads(arrays["alifelab"].tobytes()) | changes
@@ -65,10 +84,11 @@ def with_header(**changes):
         (b"", "is not an alifelab checkpoint"),
         (archive(x=np.arange(3)), "is not an alifelab checkpoint"),
         (archive(alifelab=np.array([print], object)), "is not an alifelab checkpoint"),
+        (with_pickled_history(), "history.npy is damaged"),
         (with_header(format=99), "from a newer alifelab"),
         (with_header(world="os:system"), "no kind of world"),
     ],
-    ids=["empty", "another archive", "pickle", "newer", "unknown world"],
+    ids=["empty", "another archive", "pickle", "pickled array", "newer", "unknown world"],
 )
 def test_foreign_files_are_named_as_such(tmp_path, content, message):
     (tmp_path / "foreign.npz").write_bytes(content)
@@ -88,10 +108,11 @@ def test_a_checkpoint_cannot_touch_files_outside_its_folder(tmp_path, alifelab):
 FORGE = """
 import sys, numpy as np, alifelab
 from alifelab.core.checkpoint import Saved
+from stored import stored_arrays
 np.seterr(all="ignore")
 for path in sys.argv[1:]:
     world = alifelab.load(path)
-    arrays, refused = world._arrays(), 0
+    arrays, refused = stored_arrays(world), 0
     for name, array in arrays.items():
         if array.dtype.kind not in "iuf" or not array.size:
             continue
@@ -113,5 +134,5 @@ for path in sys.argv[1:]:
 def test_forged_values_are_refused_or_stay_in_bounds(monkeypatch):
     monkeypatch.setenv("NUMBA_BOUNDSCHECK", "1")
     command = [sys.executable, "-c", FORGE, *CHECKPOINTS]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run(command, capture_output=True, text=True, cwd=SAMPLES.parent)
     assert done.returncode == 0, done.stdout[-200:] + done.stderr[-2000:]

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from stored import stored_arrays
 
 import alifelab
 from alifelab.core.settings_file import settings_text
@@ -16,7 +17,7 @@ pytestmark = pytest.mark.parametrize("preset", alifelab.presets())
 
 def outcome(world):
     """What a user can see, and the state behind it."""
-    arrays = {name: array.tobytes() for name, array in world._arrays().items()}
+    arrays = {name: array.tobytes() for name, array in stored_arrays(world).items()}
     return repr(world.row()), world.picture().tobytes(), arrays
 
 

@@ -8,6 +8,7 @@ import pytest
 from avida.recorded import ecology_cases as cases
 from avida.recorded.harness import HERE, run
 from avida_folders import folder_of
+from stored import stored_arrays
 
 import alifelab
 from alifelab import avida
@@ -39,7 +40,7 @@ def start(case, folder, seed=1):
 
 
 def state(world):
-    return {name: array.tobytes() for name, array in world._arrays().items()}
+    return {name: array.tobytes() for name, array in stored_arrays(world).items()}
 
 
 def sizes(world):

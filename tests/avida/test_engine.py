@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from avida_folders import ANCESTOR, make_folder, read_folder, rows
+from stored import stored_arrays
 
 import alifelab
 from alifelab.core.checkpoint import Saved
@@ -85,7 +86,7 @@ def test_heap_stays_in_proportion_as_genomes_lengthen(tmp_path):
 
 def test_a_stretch_that_outlasts_its_organism_is_refused():
     world = alifelab.load("avida/default", seed=1).step(3)
-    arrays = world._arrays()
+    arrays = stored_arrays(world)
     arrays["cpus.lifespan"] = arrays["cpus.time_used"] + 1
     with pytest.raises(alifelab.AlifelabError, match="a stretch"):
         type(world)(world.settings, 1, saved=(3, Saved(arrays)))

@@ -22,6 +22,7 @@ from avida.recorded.parasite_cases import (
     transsmt,
 )
 from avida_folders import folder_of, make_folder
+from stored import stored_arrays
 from test_laws import EVERY, outcome
 
 import alifelab
@@ -100,7 +101,7 @@ def test_the_laws_hold(tmp_path, settings):
 def test_the_stored_sample_opens_whole_and_goes_on():
     world = alifelab.load(SAMPLE)
     with np.load(SAMPLE) as stored:
-        for name, array in world._arrays().items():
+        for name, array in stored_arrays(world).items():
             assert array.tobytes() == stored[name].tobytes(), name
     assert world.step(5).row()["parasites"] > 0
 
@@ -112,7 +113,7 @@ def test_the_stored_sample_opens_whole_and_goes_on():
 )
 def test_a_forged_cpu_is_refused(field):
     world = alifelab.load(SAMPLE)
-    arrays = world._arrays()
+    arrays = stored_arrays(world)
     forged = np.full_like(arrays[f"cpus.{field}"], np.iinfo(arrays[f"cpus.{field}"].dtype).max)
     with pytest.raises(alifelab.AlifelabError, match="out of"):
         type(world)(world.settings, 1, saved=(0, Saved(arrays | {f"cpus.{field}": forged})))

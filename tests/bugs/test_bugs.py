@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from stored import stored_arrays
 
 from alifelab import AlifelabError, load
 from alifelab.core.checkpoint import read_checkpoint, write_checkpoint
@@ -189,7 +190,7 @@ def test_the_field_cannot_be_resized_while_running():
 def test_a_damaged_checkpoint_is_refused(tmp_path, name, value):
     path, world = tmp_path / "saved.npz", even(**SMALL).step(5)
     world.save(path)
-    arrays = {key: array.copy() for key, array in world._arrays().items()}
+    arrays = stored_arrays(world)
     arrays[f"bugs.{name}"][0] = value
     write_checkpoint(path, read_checkpoint(path)[0], arrays)
     with pytest.raises(AlifelabError, match=f"bugs.{name} is out of range"):

@@ -3,6 +3,7 @@
 import json
 import zipfile
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -32,7 +33,10 @@ class Header(Settings):
 
 
 class Saved:
-    """A world's saved arrays. Each is asked for with the form and range that it should have."""
+    """A world's saved arrays. Each is asked for with the form and range that it should have.
+
+    An array may be read or made only then, so that a large world is never in memory twice.
+    """
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self._arrays = arrays
@@ -46,7 +50,7 @@ class Saved:
     ) -> Array:
         """Return a fresh copy. None in `shape` is any length; `within` includes both ends."""
         self.require(name in self._arrays, f"{name} is missing")
-        array = self._arrays[name]
+        array = np.array(self._arrays[name], order="C")
         self.require(
             array.ndim == len(shape)
             and all(want in (None, have) for want, have in zip(shape, array.shape, strict=True)),
@@ -55,7 +59,7 @@ class Saved:
         self.require(array.dtype == dtype, f"{name} has the wrong type")
         if within:
             self.require_within(array, *within, name)
-        return np.array(array, order="C")
+        return array
 
     def take_records(
         self,
@@ -66,16 +70,31 @@ class Saved:
         derived: Collection[str] = (),
     ) -> Array:
         """Return a structured array. `derived` fields were not saved, and are left zero."""
-        columns = {}
-        for field in dtype.names or ():
-            if field not in derived:
-                form = dtype[field].base, (count, *dtype[field].shape)
-                columns[field] = self.take(f"{name}.{field}", *form, (within or {}).get(field))
-                count = len(columns[field])
-        records: Array = np.zeros(count or 0, dtype)
-        for field, column in columns.items():
-            records[field] = column
+        if count is None:
+            first = next(field for field in dtype.names or () if field not in derived)
+            count = len(
+                self.take(f"{name}.{first}", dtype[first].base, (None, *dtype[first].shape))
+            )
+        records: Array = np.zeros(count, dtype)
+        self.fill_records(name, records, slice(None), within, derived)
         return records
+
+    def fill_records(
+        self,
+        name: str,
+        records: Array,
+        rows: Array | slice,
+        within: Mapping[str, tuple[float, float]] | None = None,
+        derived: Collection[str] = (),
+    ) -> None:
+        """Likewise, into some rows of an array. `derived` fields are left as they are."""
+        count = len(records[rows] if isinstance(rows, slice) else rows)
+        for field in records.dtype.names:
+            if field not in derived:
+                form = records.dtype[field].base, (count, *records.dtype[field].shape)
+                records[field][rows] = self.take(
+                    f"{name}.{field}", *form, (within or {}).get(field)
+                )
 
     @staticmethod
     def require(condition: object, fault: str) -> None:
@@ -83,7 +102,7 @@ class Saved:
             raise AlifelabError(fault)
 
     def require_within(self, values: Array, low: Any, high: Any, name: str) -> None:
-        self.require(np.all((values >= low) & (values <= high)), f"{name} is out of range")
+        self.require(np.all(values >= low) and np.all(values <= high), f"{name} is out of range")
 
 
 @dataclass(frozen=True)
@@ -127,18 +146,20 @@ def write_checkpoint(path: Path, header: Header, arrays: Mapping[str, Array]) ->
 
 
 def read_checkpoint(path: Path) -> tuple[Header, Saved]:
+    """The file stays open for as long as its arrays are kept."""
     damaged = AlifelabError(f"{path} is damaged, or is not an alifelab checkpoint")
-    with path.open("rb") as file:
-        try:
-            with zipfile.ZipFile(file) as archive:
-                arrays = {
-                    member.filename.removesuffix(".npy"): _read_member(archive, member)
-                    for member in archive.infolist()
-                }
-            fields = json.loads(arrays.pop(_HEADER).tobytes())
-            newer = fields["format"] > FORMAT
-        except Exception:  # Damage shows as any of a dozen errors from zipfile, NumPy and json.
-            raise damaged from None
+    path.open("rb").close()  # A file that cannot be opened is not damaged.
+    try:
+        archive = zipfile.ZipFile(path)
+        members = archive.infolist()
+        # Nothing may be compressed, so a small file cannot unpack to a huge one.
+        if any(each.compress_type != zipfile.ZIP_STORED for each in members) or archive.testzip():
+            raise ValueError
+        arrays = {each.filename.removesuffix(".npy"): _Unread(archive, each) for each in members}
+        fields = json.loads(np.array(arrays.pop(_HEADER)).tobytes())
+        newer = fields["format"] > FORMAT
+    except Exception:  # Damage shows as any of a dozen errors from zipfile, NumPy and json.
+        raise damaged from None
     if newer:
         raise AlifelabError(f"{path} is from a newer alifelab; upgrade to open it")
     try:
@@ -147,11 +168,14 @@ def read_checkpoint(path: Path) -> tuple[Header, Saved]:
         raise damaged from None
 
 
-def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Array:
-    if member.compress_type != zipfile.ZIP_STORED:  # So a small file cannot unpack to a huge one.
-        raise ValueError
-    with archive.open(member) as stream:
-        array = np.lib.format.read_array(stream, allow_pickle=False)
-        if stream.read(1):  # The checksum is tested on reaching the end.
-            raise ValueError
-    return array
+@dataclass(frozen=True)
+class _Unread:
+    archive: zipfile.ZipFile
+    member: zipfile.ZipInfo
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
+        with suppress(Exception), self.archive.open(self.member) as stream:
+            array = np.lib.format.read_array(stream, allow_pickle=False)
+            if not stream.read(1):
+                return array
+        raise AlifelabError(f"{self.member.filename} is damaged")

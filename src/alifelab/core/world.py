@@ -247,7 +247,7 @@ class World(ABC, Generic[S]):
 
     def fork(self, *, seed: int | None = None) -> Self:
         """Return a copy. It has the same future as the original, unless it is given a new seed."""
-        copy = type(self)(self.settings, self.seed, saved=(self.steps, Saved(self._arrays())))
+        copy = type(self)(self.settings, self.seed, saved=(self.steps, Saved(self._parts())))
         if seed is not None:
             copy.seed = choose_seed(seed)
             copy._reseed(copy.seed)
@@ -263,9 +263,6 @@ class World(ABC, Generic[S]):
         saved = Saved(snapshot.arrays | {"history": rows[rows[:, 0] <= snapshot.steps]})
         settings = snapshot.settings.model_copy(update=every)
         return type(self)(settings, self.seed, saved=(snapshot.steps, saved))
-
-    def _arrays(self) -> dict[str, Array]:
-        return {name: np.asarray(part) for name, part in self._parts().items()}
 
     def _parts(self) -> dict[str, Array]:
         return by_field({**self._state(), "history": self.recorded_rows()})

@@ -33,7 +33,6 @@ from alifelab.worlds.avida.population.state import (
     FROM_GERM,
     GENOTYPE,
     NONE,
-    ORGANISM,
     SIZE_CLASS,
     State,
 )
@@ -160,10 +159,8 @@ def _restore_cells(population: Population, saved: Saved) -> None:
         "facing": (0, size - 1),
         "cell_rates": (0, len(population.rates) - 1),
     }
-    organisms = state.organisms
-    organisms[:] = saved.take_records(
-        "organisms", ORGANISM, size, limits, DERIVED_IN_ORGANISM + unused_fields(population)
-    )
+    organisms, derived = state.organisms, DERIVED_IN_ORGANISM + unused_fields(population)
+    saved.fill_records("organisms", organisms, slice(None), limits, derived)
     cells, empty = population.occupied_cells(), np.flatnonzero(organisms["genotype"] == NONE)
     vacancies = saved.take("vacancies", "i4", (len(empty),))
     saved.require(
@@ -220,23 +217,23 @@ def _restore_cpus(population: Population, saved: Saved) -> None:
     setup = population.setup
     if setup.is_transsmt:
         limits |= checking.LIMITS | {"thread_count": (1, setup.config.MAX_CPU_THREADS)}
-    cpus = saved.take_records("cpus", setup.cpu_type, len(cells), limits, unused_fields(population))
+    state, cpus = population.state, population.state.cpus
+    saved.fill_records("cpus", cpus, cells, limits, unused_fields(population))
     if setup.is_transsmt:
-        checking.check_cpus(saved, cpus, population.genotypes)
-    saved.require_within(cpus["inputs_at_output"][:, INPUTS], 0, INPUTS, "an input")
-    saved.require_within(cpus["heads"], 0, cpus["size"][:, None] - 1, "a head")
-    saved.require_within(cpus["time_used"], cpus["gestation_start"], cpus["lifespan"] - 1, "an age")
-    state = population.state
-    state.cpus[cells] = cpus
-    bounds = memory_bounds(state.cpus, cells)
+        checking.check_cpus(saved, cpus[cells], population.genotypes)
+    age, lifespan = cpus["time_used"][cells], cpus["lifespan"][cells]
+    saved.require_within(cpus["inputs_at_output"][cells, INPUTS], 0, INPUTS, "an input")
+    saved.require_within(cpus["heads"][cells], 0, cpus["size"][cells, None] - 1, "a head")
+    saved.require_within(age, cpus["gestation_start"][cells], lifespan - 1, "an age")
+    state.counts[cells] = saved.take("counts", "i4", (len(cells), *state.counts.shape[1:]), _COUNT)
+    bounds = memory_bounds(cpus, cells)
     memory = saved.take("memory", "u1", (int(bounds[-1]),))
     instructions = len(population.setup.instruction_set.instructions)
     saved.require_within(memory & LETTER, 0, instructions - 1, "an instruction")
-    state.counts[cells] = saved.take("counts", "i4", (len(cells), *state.counts.shape[1:]), _COUNT)
     population.work_through(transfer_tapes, cells, memory, bounds, True)
 
     stretches = saved.take("stretches", "i8", (len(cells),), (1, LONGEST_STRETCH))
-    saved.require_within(stretches, 1, cpus["lifespan"] - cpus["time_used"], "a stretch")
+    saved.require_within(stretches, 1, lifespan - age, "a stretch")
     state.organisms["cycles"][cells] = stretches
     if state.rules["has_point_mutations"]:  # Nothing else asks before a stretch is due.
         state.organisms["reach"][cells] = population.cpus_after(cells, stretches)[0]["size"]
