@@ -13,7 +13,7 @@ from alifelab.lab.freezer_panel import FreezerPanel, place_and_show, when
 from alifelab.lab.widgets import box, button, heading, joined, markup, note, text_box
 from alifelab.worlds.catalogue import presets
 
-COMPILING = "Working. The first run of each kind of world compiles for up to half a minute."
+COMPILING = "Working. The first run of each kind of world compiles, for under a minute."
 _CARD = (
     '<button class="card" data-preset="{0}" data-words="{3}">'
     '<img src="/static/gallery/{1}" alt="" loading="lazy">'

@@ -89,8 +89,9 @@ def _path_taken(scenes: Sequence[Scene], sites: int) -> Markup:
 
 
 def _heads(now: Scene, length: int, offspring_sites: int) -> Markup:
-    flags = []
-    for (label, kind, reach), place in zip(_HEADS, now.heads, strict=True):
+    flags, heads = [], zip(_HEADS, now.heads, strict=True)
+    # The longer stalks first, so that they pass behind the nearer flags.
+    for (label, kind, reach), place in sorted(heads, key=lambda head: -abs(head[0][2])):
         beyond = _OFFSPRING, min(place - length, offspring_sites), offspring_sites
         ring = (_PARENT, place, length) if place < length else beyond
         foot, top = (_on_ring(*ring, _RADIUS + out) for out in (math.copysign(10, reach), reach))
