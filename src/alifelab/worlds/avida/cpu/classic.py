@@ -3,7 +3,6 @@
 import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, subroutine, widen
-from alifelab.core.streams import uniform
 from alifelab.worlds.avida.cpu.instructions import BACKWARD, FORWARD, pop, push, seek, write_copy
 from alifelab.worlds.avida.cpu.layout import (
     AX,
@@ -16,8 +15,8 @@ from alifelab.worlds.avida.cpu.layout import (
     SEARCH_B,
     SEARCH_F,
 )
-from alifelab.worlds.avida.cpu.lifecycle import draw_next_copy_mutation, wrap
-from alifelab.worlds.avida.cpu.mutation import random_letter
+from alifelab.worlds.avida.cpu.lifecycle import wrap
+from alifelab.worlds.avida.cpu.mutation import misread
 from alifelab.worlds.avida.cpu.tape import letter
 
 
@@ -28,14 +27,10 @@ def _site_at(position: int, size: int) -> int:
 
 @inline
 def _copy(cpu: Record, tape: Array, rules: Record, size: int) -> None:
-    """Of the copy mutations, it suffers only substitutions."""
     copied = letter(tape, _site_at(cpu.registers[BX], size))
     cpu.true_copies_left -= 1
     if cpu.true_copies_left < 0:
-        rates = rules.rate_sets[cpu.rates]
-        if uniform(cpu) * rates.any_copy < rates.COPY_MUT_PROB:
-            copied = random_letter(cpu, rules)
-        draw_next_copy_mutation(cpu, rules)
+        copied = misread(cpu, rules, copied, False)
     write_copy(tape, _site_at(cpu.registers[AX] + cpu.registers[BX], size), copied)
 
 

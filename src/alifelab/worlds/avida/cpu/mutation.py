@@ -81,6 +81,16 @@ def miscopy(cpu: Record, tape: Array, rules: Record) -> None:
 
 
 @subroutine
+def misread(cpu: Record, rules: Record, read: int, spared: bool) -> int:
+    """Like `miscopy`, for the instructions that suffer only substitutions. Return the letter."""
+    rates = rules.rate_sets[cpu.rates]
+    if uniform(cpu) * rates.any_copy < rates.COPY_MUT_PROB and not spared:
+        read = random_letter(cpu, rules)
+    draw_next_copy_mutation(cpu, rules)
+    return read
+
+
+@subroutine
 def scatter(
     dice: Record, rules: Record, tape: Array, size: int, substitutions: int, insertions: int,
     deletions: int,

@@ -55,7 +55,7 @@ def _add_other_tasks(rules: Record, output: int, inputs: Inputs, inputs_read: in
 
 @inline
 def find_reactions(rules: Record, output: int, inputs: Array, inputs_read: int) -> bool:
-    """Say if any reaction's task is done. If so, `rules.triggered` has a bit for each."""
+    """Say if any reaction's task is done. If so, list them in `rules.triggered_numbers`."""
     latest = widen(inputs[0]), widen(inputs[1]), widen(inputs[2])
     table = truth_table(output, latest, inputs_read)
     if not (rules.reaction_sets[table] or rules.other_task_count):
@@ -64,10 +64,14 @@ def find_reactions(rules: Record, output: int, inputs: Array, inputs_read: int) 
         rules.triggered[word] = rules.reactions_of_table[table, word]
     if rules.other_task_count:
         _add_other_tasks(rules, output, latest, inputs_read)
-    found = 0
+    count = 0
     for word in range(rules.reaction_words):
-        found |= rules.triggered[word]
-    return found != 0
+        bits = rules.triggered[word]
+        while bits:
+            rules.triggered_numbers[count] = 64 * word + lowest_bit(bits)
+            bits, count = bits & ~(1 << lowest_bit(bits)), count + 1
+    rules.triggered_count = count
+    return count > 0
 
 
 @subroutine
@@ -131,33 +135,30 @@ def react(cpu: Record, counts: Array, rules: Record, occasion: int) -> None:
     """Run the triggered reactions, on the resources in `rules.stocks`."""
     factor, addend = 1.0, 0.0
     done = 0
-    for word in range(rules.reaction_words):
-        bits = rules.triggered[word]
-        while bits:
-            number = 64 * word + lowest_bit(bits)
-            bits &= ~(1 << (number & 63))
-            if not _is_allowed(cpu, counts, rules, number, occasion):
-                continue
-            reaction, reacted = rules.reactions[number], False
-            for index in range(reaction.first_process, reaction.end_process):
-                process = rules.processes[index]
-                amount, effect = process.max, process.full_effect
-                if process.resource != NO_RESOURCE:
-                    amount = _consume(rules, process)
-                    if amount == 0:
-                        continue
-                    effect = amount * process.value
-                    effect = 2.0**effect if process.type == POWER else effect
-                reacted = True
-                if process.type in (MULTIPLY, POWER):
-                    factor *= effect
-                else:
-                    addend += effect * (counts[reaction.task] if process.type == LINEAR else 1)
-                if process.product != NO_RESOURCE:
-                    rules.stocks[process.product].produced += amount * process.conversion
-            counts[rules.task_count + number] += reacted
-            rules.tasks_done[done], rules.counts_before[done] = reaction.task, counts[reaction.task]
-            done += 1
+    for turn in range(rules.triggered_count):
+        number = rules.triggered_numbers[turn]
+        if not _is_allowed(cpu, counts, rules, number, occasion):
+            continue
+        reaction, reacted = rules.reactions[number], False
+        for index in range(reaction.first_process, reaction.end_process):
+            process = rules.processes[index]
+            amount, effect = process.max, process.full_effect
+            if process.resource != NO_RESOURCE:
+                amount = _consume(rules, process)
+                if amount == 0:
+                    continue
+                effect = amount * process.value
+                effect = 2.0**effect if process.type == POWER else effect
+            reacted = True
+            if process.type in (MULTIPLY, POWER):
+                factor *= effect
+            else:
+                addend += effect * (counts[reaction.task] if process.type == LINEAR else 1)
+            if process.product != NO_RESOURCE:
+                rules.stocks[process.product].produced += amount * process.conversion
+        counts[rules.task_count + number] += reacted
+        rules.tasks_done[done], rules.counts_before[done] = reaction.task, counts[reaction.task]
+        done += 1
     # A task counts once however many reactions it has, and they all see its earlier count.
     for index in range(done):
         counts[rules.tasks_done[index]] = rules.counts_before[index] + 1
@@ -174,13 +175,10 @@ def react_later(cpu: Record, counts: Array, rules: Record, occasion: int) -> Non
 def _must_wait(cpu: Record, counts: Array, rules: Record, occasion: int) -> bool:
     """Say whether the triggered reactions could touch a resource."""
     shared = allowed = False
-    for word in range(rules.reaction_words):
-        bits = rules.triggered[word]
-        while bits:
-            number = 64 * word + lowest_bit(bits)
-            bits &= ~(1 << (number & 63))
-            shared |= rules.reactions[number].is_shared
-            allowed |= _is_allowed(cpu, counts, rules, number, occasion)
+    for turn in range(rules.triggered_count):
+        number = rules.triggered_numbers[turn]
+        shared |= rules.reactions[number].is_shared
+        allowed |= _is_allowed(cpu, counts, rules, number, occasion)
     return shared and allowed
 
 

@@ -73,6 +73,8 @@ ENVIRONMENT_FIELDS: list[tuple[Any, ...]] = [
     # Working space for one output.
     ("stocks", _STOCK, MAX_RESOURCES),
     ("triggered", "i8", _WORDS),
+    ("triggered_count", "i8"),
+    ("triggered_numbers", "i8", MAX_REACTIONS),
     ("tasks_done", "i4", MAX_REACTIONS),
     ("counts_before", "i4", MAX_REACTIONS),
     ("task_view", TASK_VIEW),

@@ -1,7 +1,6 @@
 """Running an output's reactions on the resources as they are at that moment."""
 
 from alifelab.core.kernels import Record, inline, widen
-from alifelab.core.machine import lowest_bit
 from alifelab.worlds.avida.environment.resources import MOMENTS, add_amount, available
 from alifelab.worlds.avida.environment.rewards import NO_RESOURCE, react_later, recall_output
 from alifelab.worlds.avida.population.schedule import BUDGET_ROUNDING
@@ -19,23 +18,20 @@ def _moment(clock: Record) -> int:
 def _exchange(state: State, cell: int, moment: int, afterwards: bool) -> None:
     """Fetch the resources of the triggered reactions, or afterwards hand back the changes."""
     rules = state.rules
-    for word in range(rules.reaction_words):
-        bits = rules.triggered[word]
-        while bits:
-            reaction = rules.reactions[64 * word + lowest_bit(bits)]
-            bits &= ~(1 << lowest_bit(bits))
-            for index in range(reaction.first_process, reaction.end_process):
-                for number in (rules.processes[index].resource, rules.processes[index].product):
-                    if number == NO_RESOURCE:
-                        continue
-                    stock = rules.stocks[number]
-                    if afterwards:
-                        add_amount(
-                            state.resources, widen(number), cell, stock.produced - stock.consumed
-                        )
-                    else:
-                        stock.available = available(state.resources, widen(number), cell, moment)
-                    stock.produced = stock.consumed = 0.0
+    for turn in range(rules.triggered_count):
+        reaction = rules.reactions[rules.triggered_numbers[turn]]
+        for index in range(reaction.first_process, reaction.end_process):
+            for number in (rules.processes[index].resource, rules.processes[index].product):
+                if number == NO_RESOURCE:
+                    continue
+                stock = rules.stocks[number]
+                if afterwards:
+                    add_amount(
+                        state.resources, widen(number), cell, stock.produced - stock.consumed
+                    )
+                else:
+                    stock.available = available(state.resources, widen(number), cell, moment)
+                stock.produced = stock.consumed = 0.0
 
 
 @inline

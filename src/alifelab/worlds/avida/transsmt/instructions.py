@@ -4,12 +4,10 @@ Each is called with the instruction pointer on its last operand, and returns wha
 """
 
 from alifelab.core.kernels import Array, Record, inline, subroutine, widen
-from alifelab.core.machine import WORD, lowest_bit
-from alifelab.core.streams import uniform
+from alifelab.core.machine import WORD
 from alifelab.worlds.avida.cpu.instructions import take_input, write_copy
 from alifelab.worlds.avida.cpu.layout import FLOW, IP, MAX_LABEL, RUNNING
-from alifelab.worlds.avida.cpu.lifecycle import draw_next_copy_mutation
-from alifelab.worlds.avida.cpu.mutation import random_letter
+from alifelab.worlds.avida.cpu.mutation import misread
 from alifelab.worlds.avida.cpu.tape import letter
 from alifelab.worlds.avida.environment.rewards import (
     ON_OUTPUT,
@@ -76,22 +74,13 @@ def move_head(cpu: Record, head: int) -> int:
     return JUMPED if head == IP else DONE
 
 
-@subroutine
-def _misread(cpu: Record, rules: Record, read: int) -> int:
-    """Of the copy mutations, it suffers only substitutions."""
-    rates, spared = rules.rate_sets[cpu.rates], rules.PARASITE_NO_COPY_MUT * cpu.owners[cpu.thread]
-    if uniform(cpu) * rates.any_copy < rates.COPY_MUT_PROB and not spared:
-        read = random_letter(cpu, rules)
-    draw_next_copy_mutation(cpu, rules)
-    return read
-
-
 @inline
 def read_instruction(cpu: Record, tape: Array, rules: Record, head: int, stack: int) -> None:
     read = letter(tape, shift_head(cpu, head, widen(0)))
     cpu.true_copies_left -= 1
     if cpu.true_copies_left < 0:
-        read = _misread(cpu, rules, read)
+        spared = rules.PARASITE_NO_COPY_MUT * cpu.owners[cpu.thread] != 0
+        read = misread(cpu, rules, read, spared)
     push(cpu, stack, read)
     label = cpu.read_labels[cpu.thread]
     longer = label if label >= FULL_LABEL else label * NOPS + read
@@ -165,14 +154,10 @@ def call_or_return(cpu: Record, tape: Array, rules: Record, opcode: int, stack: 
 @inline
 def _count_without_reacting(counts: Array, rules: Record) -> None:
     """Each triggered task counts once, whatever its reactions' requisites."""
-    done = 0
-    for word in range(rules.reaction_words):
-        bits = rules.triggered[word]
-        while bits:
-            task = rules.reactions[64 * word + lowest_bit(bits)].task
-            rules.tasks_done[done], rules.counts_before[done] = task, counts[task]
-            bits, done = bits & ~(1 << lowest_bit(bits)), done + 1
-    for index in range(done):
+    for turn in range(rules.triggered_count):
+        task = rules.reactions[rules.triggered_numbers[turn]].task
+        rules.tasks_done[turn], rules.counts_before[turn] = task, counts[task]
+    for index in range(rules.triggered_count):
         counts[rules.tasks_done[index]] = rules.counts_before[index] + 1
 
 
