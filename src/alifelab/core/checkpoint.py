@@ -178,4 +178,4 @@ class _Unread:
             array = np.lib.format.read_array(stream, allow_pickle=False)
             if not stream.read(1):
                 return array
-        raise AlifelabError(f"{self.member.filename} is damaged")
+        raise AlifelabError(f"{self.member.filename} is damaged, or does not fit in memory")
