@@ -61,7 +61,7 @@ def lab_times(browser, folder, family, large):
     with Server(folder, "world.toml") as server:
         tab = Tab(browser, server)
         first = milliseconds(lambda: tab.visit("/world"))
-        tab.unlimited().wait_for_step(steps).pause().go_to(steps)
+        tab.unlimited().wait_for_step(steps).go_to(steps)
         times = [first, *map(milliseconds, jobs(tab, steps))]
         tab.page.close()
     return times
