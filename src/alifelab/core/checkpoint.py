@@ -35,7 +35,7 @@ class Header(Settings):
 class Saved:
     """A world's saved arrays. Each is asked for with the form and range that it should have.
 
-    An array may be read or made only then, so that a large world is never in memory twice.
+    An array may be read or made only then, so that opening needs no second whole copy of a world.
     """
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:

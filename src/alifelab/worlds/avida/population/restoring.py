@@ -29,7 +29,6 @@ from alifelab.worlds.avida.population.schedule import build_agenda
 from alifelab.worlds.avida.population.state import (
     BERTH,
     CLOCK,
-    DEME,
     FROM_GERM,
     GENOTYPE,
     NONE,
@@ -140,7 +139,7 @@ def _restore_chamber(population: Population, saved: Saved) -> None:
 def _restore_demes(population: Population, saved: Saved) -> None:
     demes, occupied = population.state.demes, population.state.organisms["genotype"] != NONE
     count, limits = len(demes.records), dict.fromkeys(("births", "age", "tick"), _COUNT)
-    demes.records[:] = saved.take_records("demes", DEME, count, limits, ["living"])
+    saved.fill_records("demes", demes.records, slice(None), limits, ["living"])
     demes.records["living"] = occupied.reshape(count, -1).sum(axis=1)
     for name in DEME_TABLES:
         table = getattr(demes, name)
