@@ -33,7 +33,7 @@ class OutputFolder:
         self.path, self._keeps_journal = path, keeps_journal
         self.written: set[str] = set()
         self.marks: dict[str, Mark] = {}  # Of the files that are appended to.
-        self._attic: Path | None = None
+        self._backup: Path | None = None
         self._unsynced: set[str] = set()
         self._held: defaultdict[str, list[bytes]] = defaultdict(list)  # Rows, by their file.
         self._room = 0  # For more of them, in bytes.
@@ -126,18 +126,18 @@ class OutputFolder:
         home = (self.path / name).parent
         is_ours = home.resolve() == self.path.resolve()  # Whose lock the caller sees to.
         with nullcontext() if is_ours else visiting(home, f"give {name} another name"):
-            if self._attic is None:
-                log.info(f"Earlier files that are replaced are moved to {self._open_attic()}")
-            shutil.move(self.path / name, self._place_in_attic(name))
+            if self._backup is None:
+                log.info(f"Earlier files that are replaced are moved to {self._backup_folder()}")
+            shutil.move(self.path / name, self._place_in_backup(name))
 
-    def _open_attic(self) -> Path:
+    def _backup_folder(self) -> Path:
         choices = (self.path / f"replaced-{number}" for number in itertools.count(1))
-        self._attic = self._attic or next(choice for choice in choices if not choice.exists())
-        return self._attic
+        self._backup = self._backup or next(choice for choice in choices if not choice.exists())
+        return self._backup
 
-    def _place_in_attic(self, name: str) -> Path:
+    def _place_in_backup(self, name: str) -> Path:
         steps = Path(os.path.relpath(self.path / name, self.path)).parts
-        kept = self._open_attic().joinpath(*("_up" if step == ".." else step for step in steps))
+        kept = self._backup_folder().joinpath(*("_up" if step == ".." else step for step in steps))
         kept.parent.mkdir(parents=True, exist_ok=True)
         return kept
 
@@ -145,23 +145,25 @@ class OutputFolder:
         self, written: Iterable[str], marks: Mapping[str, Mark], inputs: Collection[Path]
     ) -> None:
         """Move all of a run's files to where it can be resumed. Any of `inputs` is copied."""
-        log.info(f"The run that was in {self.path} is moved to {self._open_attic()}")
+        log.info(f"The run that was in {self.path} is moved to {self._backup_folder()}")
         names = {*map(check_inside, written), *self._journal(), _JOURNAL}
         displaced = {name: self._displaced(name, marks[name]) for name in names & marks.keys()}
         # These two go last, so that what an interruption leaves is still known as a run's.
         for name in sorted(names, key=lambda name: name in (CHECKPOINT, _JOURNAL)):
             if (path := displaced.get(name) or self.path / name).exists():
                 move = shutil.copy2 if path.resolve() in inputs else shutil.move
-                move(path, self._place_in_attic(name))
+                move(path, self._place_in_backup(name))
         for folder in sorted({up for name in names for up in Path(name).parents[:-1]})[::-1]:
             with suppress(OSError):  # It holds other files too.
                 (self.path / folder).rmdir()
-        self._attic = None
+        self._backup = None
 
     def _displaced(self, name: str, mark: Mark) -> Path | None:
         """Find a run's growing file if an analysis has moved it aside, to use its name."""
-        attics = (each for each in self.path.glob("replaced-*") if not (each / CHECKPOINT).exists())
-        found = next((each / name for each in attics if _begins_as(each / name, mark)), None)
+        backups = (
+            each for each in self.path.glob("replaced-*") if not (each / CHECKPOINT).exists()
+        )
+        found = next((each / name for each in backups if _begins_as(each / name, mark)), None)
         return None if not found or _begins_as(self.path / name, mark) else found
 
     def sync(self) -> None:

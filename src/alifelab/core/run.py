@@ -107,15 +107,15 @@ def stats_text(world: World[Any]) -> str:
 
 
 def save_checkpoint(world: World[Any], output: OutputFolder, plan: Plan) -> None:
-    ledger = {"written": sorted(output.written), "marks": output.marks}
-    world.save(output.path / CHECKPOINT, run=plan.model_dump() | ledger)
+    outputs = {"written": sorted(output.written), "marks": output.marks}
+    world.save(output.path / CHECKPOINT, run=plan.model_dump() | outputs)
 
 
 def holds_a_run(folder: Path) -> bool:
     return any((folder / name).exists() for name in (CHECKPOINT, STATS))
 
 
-def _ledger_of(folder: Path) -> Plan:
+def _plan_of(folder: Path) -> Plan:
     """What the run in a folder wrote, as far as its checkpoint can say."""
     try:
         return validated(Plan, read_checkpoint(folder / CHECKPOINT)[0].run or {})
@@ -140,7 +140,7 @@ class Run:
             raise AlifelabError(f"{folder} holds a study; choose another folder")
         output = OutputFolder(folder, keeps_journal=True)
         if holds_a_run(folder):
-            earlier, read = _ledger_of(folder), plan.origin.files if plan.origin else ()
+            earlier, read = _plan_of(folder), plan.origin.files if plan.origin else ()
             inputs = {(folder / name).resolve() for name in read if name not in OWN_FILES}
             output.move_run_aside([*earlier.written, *OWN_FILES, FRAMES], earlier.marks, inputs)
         for name in (*OWN_FILES, FRAMES):

@@ -5,7 +5,7 @@ import numpy as np
 from alifelab.core.kernels import Array, Record, inline, kernel, routine, widen
 from alifelab.core.machine import copy_bytes, set_word
 from alifelab.core.streams import below, chance, failures_before_success, normal, random_bits
-from alifelab.worlds.avida.features.demes.labour import look_at
+from alifelab.worlds.avida.features.demes.labour import replay_to_now
 from alifelab.worlds.avida.features.demes.state import NO_LINEAGE, DemeState, cells_of
 from alifelab.worlds.avida.hardware.lifecycle import draw_next_copy_mutation
 from alifelab.worlds.avida.hardware.mutation import random_letter, scatter
@@ -37,7 +37,7 @@ UNTURNED, NORTHWEST, ANY_WAY = range(3)  # DEMES_ORGANISM_FACING
 @routine
 def _bring_counts_up(state: State, cell: int) -> None:
     """Of an organism that is about to go. Settling it would take room in the heap."""
-    look_at(state, cell)
+    replay_to_now(state, cell)
     copy_bytes(state.counts[cell, UNDER_WAY], state.scratch.counts, state.scratch.counts.nbytes)
     state.cpus[cell].cycles_paid = state.scratch.cpu.cycles_paid
 
@@ -52,7 +52,7 @@ def _before_removing(state: State, cell: int) -> None:
 
 @routine
 def remove(state: State, own: DemeState, cell: int, lingers: int) -> None:
-    """One that lingers still counts in its genotype, and towards its name, until `see_off_all`."""
+    """One that lingers counts in its genotype, and towards its name, until `release_lingering`."""
     if not state.occupied[cell]:
         return
     _before_removing(state, cell)
@@ -71,7 +71,7 @@ def empty(state: State, own: DemeState, number: int, lingers: int) -> None:
 
 
 @inline
-def see_off_all(state: State, own: DemeState) -> None:
+def release_lingering(state: State, own: DemeState) -> None:
     for slot in own.lingering[: own.control.lingering]:
         leave_genotype(state, slot)
         see_off_now(state)
@@ -132,7 +132,9 @@ def set_generation(state: State, cell: int, generation: int) -> None:
 
 
 @routine
-def plant(state: State, own: DemeState, cell: int, size: int, label: int, source: int) -> None:
+def inject_nursery(
+    state: State, own: DemeState, cell: int, size: int, label: int, source: int
+) -> None:
     """Inject the nursery's genome."""
     clock, rules, arrival, slot = (
         state.clock,
@@ -173,7 +175,7 @@ def _place(state: State, own: DemeState, number: int, rank: int) -> int:
 
 
 @routine
-def welcome(state: State, own: DemeState, cell: int) -> None:
+def count_founder(state: State, own: DemeState, cell: int) -> None:
     """Count a founder, and turn it."""
     size, width = state.rules.deme_size, state.rules.WORLD_X
     own.records[cell // size].injected += 1
@@ -191,8 +193,8 @@ def seed(
 ) -> int:
     """Make the nursery's genome the next founder of an emptied deme. Return its cell."""
     cell = _place(state, own, number, rank)
-    plant(state, own, cell, size, label, source)
-    welcome(state, own, cell)
+    inject_nursery(state, own, cell, size, label, source)
+    count_founder(state, own, cell)
     return cell
 
 

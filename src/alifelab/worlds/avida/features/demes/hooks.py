@@ -32,7 +32,7 @@ for _moment, _function in (
     (hooks.GESTATION_ENDS, labour.count_work),
     (hooks.DYING, labour.note_death),
     (hooks.PLACING, migration.place_offspring),
-    (hooks.SENDING, migration.aim),
+    (hooks.SENDING, migration.destination_cell),
     (hooks.ALARM, replication.answer_alarm),
 ):
     feature.hook(_moment)(_function)

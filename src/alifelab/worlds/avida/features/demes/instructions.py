@@ -10,17 +10,17 @@ _IF_GERM, _IF_SOMA, _JOIN, _EXIT, _DONATE = range(5)
 
 
 @inline
-def _leave_errand(me: Organism, errand: int, cell: int) -> None:
+def _defer(me: Organism, deferred: int, cell: int) -> None:
     """Other organisms cannot be run or replaced while this one is in the middle of a cycle."""
     control = _demes(me.world).control
-    control.errand, control.errand_cell, me.world.alarm[0] = errand, cell, me.world.clock.now
+    control.deferred, control.deferred_cell, me.world.alarm[0] = deferred, cell, me.world.clock.now
 
 
 @feature.instruction("spawn-deme", shared=True, group="breed")
 def spawn(cpu: Cpu, me: Organism) -> None:
     """Empties another deme, and clones one of its own deme's organisms into it."""
     if me.cell >= 0 and len(_demes(me.world).records) > 1:
-        _leave_errand(me, widen(SPAWN), me.cell)
+        _defer(me, widen(SPAWN), me.cell)
 
 
 @feature.instruction("repro_deme", group="breed")
@@ -85,7 +85,7 @@ def mutate_mate(cpu: Cpu, me: Organism) -> None:
     for step in range(size):
         other = _find(me.world, first + (start + step) % size)
         if other.is_alive and (not cpu.variant or other.traits.is_germ == me.traits.is_germ):
-            _leave_errand(me, widen(MUTATE), other.cell)
+            _defer(me, widen(MUTATE), other.cell)
             return
 
 

@@ -22,7 +22,7 @@ _DIVIDING_IS_WORK = 2  # DEMES_TRACK_SHANNON_INFO
 
 
 @routine
-def look_at(state: State, cell: int) -> None:
+def replay_to_now(state: State, cell: int) -> None:
     """Put an organism on the scratch CPU, as it is at this moment."""
     run_on_scratch(state, cell, max(progress(state, cell), 0))
 
@@ -49,7 +49,7 @@ def sum_work(state: State, own: DemeState, number: int) -> None:
     own.sums[columns] = own.records[number].stalls
     for cell in cells_of(state, number):
         if state.rules.counts_new_tasks and state.occupied[cell]:
-            look_at(state, cell)
+            replay_to_now(state, cell)
             for column in range(columns):
                 own.sums[column] += scratch.counts[column]
             own.sums[columns] += _stalls(scratch.cpu, scratch.counts, state.rules)
@@ -122,7 +122,7 @@ def note_death(state: State, own: DemeState, cell: int) -> None:
 def add_living_workers(state: State, own: DemeState, number: int) -> None:
     for cell in cells_of(state, number):
         if state.occupied[cell]:
-            look_at(state, cell)
+            replay_to_now(state, cell)
             _add_worker(state, own, cell, state.scratch.counts)
 
 
@@ -181,7 +181,7 @@ def note_castes(state: State, own: DemeState, number: int) -> None:
             continue
         is_germ = _germ_soma(state, cell).traits.is_germ != 0
         germs, first = germs + is_germ, 2 if is_germ else 4
-        look_at(state, cell)
+        replay_to_now(state, cell)
         mutations = float(counts[state.rules.notes.mutations])
         for column, value in ((first, mutations), (first + 4, _workload(state, cell, counts))):
             row[column] += value

@@ -106,7 +106,7 @@ def place_offspring(state: State, own: DemeState, parent: int, index: int) -> bo
     return True
 
 
-def aim(state: State, own: DemeState, sender: int) -> int:
+def destination_cell(state: State, own: DemeState, sender: int) -> int:
     """Whatever an organism sends out, as it does a parasite, may migrate or go anywhere at home."""
     clock, size = state.clock, state.rules.deme_size
     deme = sender // size

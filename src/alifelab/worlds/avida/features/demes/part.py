@@ -115,12 +115,12 @@ class Demes(Part):
 
     def _run(self, kernel: Callable[..., int], *numbers: int) -> int:
         while (result := self.population.call(kernel, self.own, *numbers)) < NONE:
-            self._see_to(result, numbers[0])
+            self._clear_obstacle(result, numbers[0])
         self._collect_logs()
         return int(result)
 
-    def _see_to(self, hitch: int, deme: int) -> None:
-        if hitch == replication.NO_GERM:
+    def _clear_obstacle(self, obstacle: int, deme: int) -> None:
+        if obstacle == replication.NO_GERM:
             raise AlifelabError(
                 f"deme {deme} is to replicate, but has no germline; InjectDemes gives each one"
             )
@@ -135,9 +135,9 @@ class Demes(Part):
 
     def serve(self) -> None:
         self._collect_logs()
-        hitch, self.own.control["hitch"] = int(self.own.control["hitch"]), 0
-        if hitch:
-            self._see_to(hitch, int(self.own.control["hitched_deme"]))
+        obstacle, self.own.control["obstacle"] = int(self.own.control["obstacle"]), 0
+        if obstacle:
+            self._clear_obstacle(obstacle, int(self.own.control["blocked_deme"]))
 
     def _collect_logs(self) -> None:
         if self.own.injection_log.used[0]:

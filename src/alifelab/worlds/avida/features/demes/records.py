@@ -46,9 +46,9 @@ def catch_up_all(records: Array, clock: Record) -> None:
 
 
 @inline
-def wind_alarm(state: State, own: DemeState) -> None:
+def set_alarm(state: State, own: DemeState) -> None:
     soonest = own.timers[first_due(own.agenda)].due
-    state.alarm[0] = state.clock.now if own.control.errand else soonest
+    state.alarm[0] = state.clock.now if own.control.deferred else soonest
 
 
 @inline
@@ -76,7 +76,7 @@ def set_timer(state: State, own: DemeState, number: int, cycles_first: int) -> N
         soonest = state.clock.now + cycles_first / speed
         due = due if due > soonest and not deme.due else soonest
     set_due(own.agenda, own.timers[number], number, due)
-    wind_alarm(state, own)
+    set_alarm(state, own)
 
 
 @inline

@@ -6,11 +6,11 @@ from alifelab.core.streams import below
 from alifelab.worlds.avida.environment.resources import restock_deme
 from alifelab.worlds.avida.features.demes.founding import (
     clone,
+    count_founder,
     empty,
     fetch_germ,
-    plant,
+    inject_nursery,
     remove,
-    welcome,
 )
 from alifelab.worlds.avida.features.demes.labour import (
     add_living_workers,
@@ -20,7 +20,7 @@ from alifelab.worlds.avida.features.demes.labour import (
     note_labour,
     sum_work,
 )
-from alifelab.worlds.avida.features.demes.records import catch_up, check_due, set_timer, wind_alarm
+from alifelab.worlds.avida.features.demes.records import catch_up, check_due, set_alarm, set_timer
 from alifelab.worlds.avida.features.demes.seeding import found_from
 from alifelab.worlds.avida.features.demes.state import (
     ALL_DEMES,
@@ -169,7 +169,7 @@ def _lacks_germ(own: DemeState, number: int) -> bool:
 
 @kernel
 def replace(state: State, own: DemeState, source: int, target: int) -> int:
-    """Return the target, or a hitch."""
+    """Return the target, or an obstacle."""
     if not _has_room(state, own):
         return NO_ROOM
     if _lacks_germ(own, source):
@@ -198,7 +198,7 @@ def _inject_again(state: State, own: DemeState, number: int) -> None:
         organism = state.organisms[cell]
         if state.occupied[cell]:
             size = fetch_germ(state, own, organism.genotype, 0)
-            plant(state, own, cell, size, organism.lineage_label, SEEDED)
+            inject_nursery(state, own, cell, size, organism.lineage_label, SEEDED)
 
 
 @routine
@@ -232,7 +232,7 @@ def _replicate(state: State, own: DemeState, source: int) -> int:
 
 @kernel
 def replicate(state: State, own: DemeState, source: int) -> int:
-    """Return the deme that it has replaced, NONE, or a hitch."""
+    """Return the deme that it has replaced, NONE, or an obstacle."""
     return _replicate(state, own, source)
 
 
@@ -246,8 +246,8 @@ def reseed(state: State, own: DemeState, cell: int, into: int) -> int:
         return NO_ROOM
     size = fetch_germ(state, own, slot, 0)
     remove(state, own, cell, 0)
-    plant(state, own, into, size, 0, INJECTED_GERM)
-    welcome(state, own, cell)
+    inject_nursery(state, own, into, size, 0, INJECTED_GERM)
+    count_founder(state, own, cell)
     return cell
 
 
@@ -276,20 +276,20 @@ def _mutate(state: State, cell: int) -> None:
 
 def answer_alarm(state: State, own: DemeState, _: int) -> None:
     control, source, result = own.control, first_due(own.agenda), NONE
-    if control.errand == SPAWN:
-        result = _spawn(state, own, control.errand_cell // state.rules.deme_size)
-    elif control.errand:
-        _mutate(state, control.errand_cell)
+    if control.deferred == SPAWN:
+        result = _spawn(state, own, control.deferred_cell // state.rules.deme_size)
+    elif control.deferred:
+        _mutate(state, control.deferred_cell)
     else:
         result = _replicate(state, own, source)
         for number in (widen(source), widen(result)):
             if result >= NONE and number != NONE:
                 set_timer(state, own, number, 1)
     if result < NONE:
-        control.hitch, control.hitched_deme, state.wants_python[0] = result, source, True
+        control.obstacle, control.blocked_deme, state.wants_python[0] = result, source, True
     else:
-        control.errand = 0
-    wind_alarm(state, own)
+        control.deferred = 0
+    set_alarm(state, own)
 
 
 @kernel

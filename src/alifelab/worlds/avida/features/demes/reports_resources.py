@@ -1,10 +1,10 @@
 """The files on the demes' own resources."""
 
 from alifelab.core.output import OutputFolder
-from alifelab.worlds.avida.actions.reading import positional
 from alifelab.worlds.avida.features.demes.part import Demes
+from alifelab.worlds.avida.features.demes.reporting import declare, no_arguments
 from alifelab.worlds.avida.formats.tables import header, row, spelt
-from alifelab.worlds.avida.reports.printing import add_row, declare_report, grid_rows
+from alifelab.worlds.avida.reports.printing import add_row, grid_rows
 from alifelab.worlds.avida.reports.view import Columns, Table, View
 
 _TITLE = "Avida deme resource data"
@@ -70,7 +70,4 @@ for _key, _action, _write, _holds in (
         "line is not ended if its last resource is spatial. Takes no arguments",
     ),
 ):
-    declare_report(
-        _key, _action, f"{_key}.dat", _write, _holds, needs=["demes"],
-        options=lambda words, _: positional(words),
-    )  # fmt: skip
+    declare(_key, _action, f"{_key}.dat", _write, _holds, options=no_arguments)

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from alifelab.core.output import OutputFolder
-from alifelab.worlds.avida.actions.reading import positional
 from alifelab.worlds.avida.features.demes.actions_competing import own_merit
 from alifelab.worlds.avida.features.demes.part import Demes
+from alifelab.worlds.avida.features.demes.reporting import declare, no_arguments
 from alifelab.worlds.avida.formats.tables import header, row
 from alifelab.worlds.avida.population.population import Population
-from alifelab.worlds.avida.reports.printing import as_file, as_table, declare_report
+from alifelab.worlds.avida.reports.printing import as_file
 from alifelab.worlds.avida.reports.view import Columns, Table, View
 
 _UPDATE = "Update [update]"
@@ -119,7 +119,7 @@ def _merits(view: View) -> Columns:
 
 _MORE: dict[str, dict[str, Any]] = {
     "deme_compete": {"afterwards": _forget_competition},
-    "deme_merits": {"options": lambda words, _: positional(words)},
+    "deme_merits": {"options": no_arguments},
 }
 for _key, _action, _title, _columns, _holds in (
     (
@@ -166,10 +166,7 @@ for _key, _action, _title, _columns, _holds in (
         "only the update, as in Avida",
     ),
 ):
-    _write = as_table(Table(_title, _columns))
-    declare_report(
-        _key, _action, f"{_key}.dat", _write, _holds, needs=["demes"], **_MORE.get(_key, {})
-    )
+    declare(_key, _action, f"{_key}.dat", Table(_title, _columns), _holds, **_MORE.get(_key, {}))
 for _key, _action, _file, _write, _holds in (
     (
         "deme_winners",
@@ -194,4 +191,4 @@ for _key, _action, _file, _write, _holds in (
         "the genotypes that founded each occupied deme",
     ),
 ):
-    declare_report(_key, _action, _file, _write, _holds, needs=["demes"])
+    declare(_key, _action, _file, _write, _holds)

@@ -16,8 +16,8 @@ from alifelab.worlds.avida.features.demes.founding import (
     empty,
     fetch_germ,
     pin,
+    release_lingering,
     remove,
-    see_off_all,
     seed,
     set_generation,
     unpin,
@@ -205,7 +205,7 @@ def _by_genotypes(state: State, own: DemeState, source: int, target: int) -> boo
         _refound(state, own, source, own.founders[source, : own.past[source].founder_count], 1)
     for founder in own.chosen[STAYING, : staying * (method == KILL_CHOSEN)]:
         remove(state, own, founder.cell, 0)
-    see_off_all(state, own)
+    release_lingering(state, own)
     _release(state, own, staying, leaving)
     return leaving > 0
 

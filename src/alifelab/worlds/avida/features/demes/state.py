@@ -16,7 +16,7 @@ ALL_DEMES, TREATABLE, UNTREATABLE = range(3)  # The rows of `replications`.
 REPLICATIONS = ("count", "age", "births", "generation", "density", "merit")  # Its columns.
 WINDOW, FIGURES = 100, 10  # The latest replications that two reports cover, and what each notes.
 OF_CASTES, OF_LABOUR = range(2)  # Those two.
-SPAWN, MUTATE = 1, 2  # Errands.
+SPAWN, MUTATE = 1, 2  # What can be deferred.
 NO_LINEAGE = -1
 
 
@@ -89,8 +89,8 @@ TOTALS = np.dtype(
 CONTROL = np.dtype(
     [
         ("notes", "u1", 2),  # Whether each history is kept.
-        *_of("i8", "errand errand_cell"),  # What an instruction has left for just after itself.
-        *_of("i8", "hitch hitched_deme"),  # What Python must see to, before that can replicate.
+        *_of("i8", "deferred deferred_cell"),  # What an instruction has left for just after itself.
+        *_of("i8", "obstacle blocked_deme"),  # What Python must clear, before that can replicate.
         *_of("i8", "most_founders heap_needed"),  # For one replacement.
         ("lingering", "i8"),
         ("is_flagging", "?"),  # The parent that is dividing has done so by repro-germ-flag.

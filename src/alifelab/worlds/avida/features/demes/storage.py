@@ -10,7 +10,7 @@ from alifelab.core.kernels import Array, Record, kernel
 from alifelab.core.streams import NEVER
 from alifelab.worlds.avida.features.demes import LABOUR
 from alifelab.worlds.avida.features.demes import state as forms
-from alifelab.worlds.avida.features.demes.records import MOST_BOOST, wind_alarm
+from alifelab.worlds.avida.features.demes.records import MOST_BOOST, set_alarm
 from alifelab.worlds.avida.features.demes.seeding import store_germs
 from alifelab.worlds.avida.features.demes.settings import GERM_GENOTYPE
 from alifelab.worlds.avida.features.demes.state import ALL_DEMES, DemeState
@@ -243,4 +243,4 @@ def _restore_founders(population: Population, own: DemeState, saved: Saved) -> N
 @kernel
 def _index(state: State, own: DemeState) -> None:
     build_agenda(own.agenda, own.timers)
-    wind_alarm(state, own)
+    set_alarm(state, own)
