@@ -12,15 +12,16 @@ from alifelab.worlds.avida.environment.stores import Hoards
 from alifelab.worlds.avida.hardware.contract import NOTE
 from alifelab.worlds.avida.hardware.lifecycle import score_gestation
 from alifelab.worlds.avida.hardware.rules import blaming_plug_ins, compile_rules, count_columns
-from alifelab.worlds.avida.hardware.tape import copy_letters, same_letters
+from alifelab.worlds.avida.hardware.tape import copy_letters
 from alifelab.worlds.avida.model.cpu import RUNNING
 from alifelab.worlds.avida.model.setup import Setup
 from alifelab.worlds.avida.test_cpu.trial import (
     CYCLES_PER_CALL,
     GENERATIONS,
+    NO_REPEAT,
     TestCpu,
-    begin_gestation,
     cycles_allowed,
+    line_follower,
     make_test_cpu,
     pack,
 )
@@ -75,14 +76,31 @@ def generations(
 
 
 @inline
-def _first_like_offspring(test_cpu: TestCpu, generation: int) -> int:
-    offspring, size = test_cpu.line[generation + 1], test_cpu.sizes[generation + 1]
-    for earlier in range(generation + 1):
-        if size == test_cpu.sizes[earlier] and same_letters(
-            offspring, 0, test_cpu.line[earlier], 0, size
-        ):
-            return earlier
-    return generation + 1
+def _run_generation(
+    test_cpu: TestCpu, rules: Record, generation: int, own: tuple[Array, Array, Probe, Record]
+) -> bool:
+    line, first_counts, probe, note = own
+    cpu, found, outcome = test_cpu.cpu, line[generation], widen(RUNNING)
+    at_once = 255 // max(rules.most_threads, 1)  # A CPU counts its new errors in one byte.
+    found.merit = found.size = found.executed_size = test_cpu.sizes[generation]
+    found.offspring, note.errors = generation + 1, 0
+    while outcome == RUNNING and cpu.time_used < cycles_allowed(cpu, rules):
+        until = min(cpu.time_used + at_once, cycles_allowed(cpu, rules))
+        outcome = watch_until(test_cpu, rules, probe, note, generation, until)
+    if outcome == RUNNING:
+        if generation == 0:  # As it stands, which a CPU may have recorded without dividing.
+            found.merit, found.executed_size = test_cpu.result.merit, cpu.executed_size
+            for task in range(rules.task_count):
+                first_counts[task] = test_cpu.counts[1, task]
+        return False
+    found.merit, found.gestation_time, found.fitness = score_gestation(cpu, rules)
+    found.errors, found.executed_size = note.errors, cpu.executed_size
+    for column in range(len(first_counts) * (generation == 0)):
+        first_counts[column] = test_cpu.counts[0, column]
+    return True
+
+
+_follow_line = line_follower(_run_generation)
 
 
 @kernel
@@ -91,32 +109,14 @@ def _try_lines(
     probe: Probe, note: Record,
 ) -> int:  # fmt: skip
     """Work from `index` on, and return the index reached."""
-    cpu, counts, cycles = test_cpu.cpu, test_cpu.counts[0], 0
-    at_once = 255 // max(rules.most_threads, 1)  # A CPU counts its new errors in one byte.
+    cycles = 0
     while index < len(lines.depths) and cycles < CYCLES_PER_CALL:
         test_cpu.sizes[0] = bounds[index + 1] - bounds[index]
         copy_letters(test_cpu.line[0], 0, letters, bounds[index], test_cpu.sizes[0])
-        for generation in range(GENERATIONS):
-            begin_gestation(test_cpu, rules, generation, False)
-            found, outcome = lines.found[index, generation], widen(RUNNING)
-            found.merit = found.size = found.executed_size = test_cpu.sizes[generation]
-            lines.depths[index], found.offspring, note.errors = generation + 1, generation + 1, 0
-            while outcome == RUNNING and cpu.time_used < cycles_allowed(cpu, rules):
-                until = min(cpu.time_used + at_once, cycles_allowed(cpu, rules))
-                outcome = watch_until(test_cpu, rules, probe, note, generation, until)
-            cycles += cpu.time_used
-            if outcome == RUNNING:
-                if generation == 0:  # As it stands, which a CPU may have recorded without dividing.
-                    found.merit, found.executed_size = test_cpu.result.merit, cpu.executed_size
-                    for task in range(rules.task_count):
-                        lines.counts[index, task] = test_cpu.counts[1, task]
-                break
-            found.merit, found.gestation_time, found.fitness = score_gestation(cpu, rules)
-            found.errors, found.executed_size = note.errors, cpu.executed_size
-            for column in range(lines.counts.shape[1] * (generation == 0)):
-                lines.counts[index, column] = counts[column]
-            found.offspring = _first_like_offspring(test_cpu, generation)
-            if found.offspring <= generation:
-                break
-        index += 1
+        own = lines.found[index], lines.counts[index], probe, note
+        last, repeated, used = _follow_line(test_cpu, rules, own, False, False)
+        if repeated != NO_REPEAT:
+            lines.found[index, last].offspring = repeated
+        lines.depths[index] = last + 1
+        cycles, index = cycles + used, index + 1
     return index

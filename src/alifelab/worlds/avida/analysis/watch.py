@@ -1,6 +1,6 @@
 """The test CPU one cycle at a time, for traces and to count errors."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -112,38 +112,43 @@ class Watcher:
 
     def record(self, sequence: str, moments: bool = True) -> Iterator[Frames | Gestation]:
         """Like `follow`, with many moments at a time. Each lot overwrites the one before."""
-        test_cpu, line = self.test_cpu, [self.setup.instruction_set.check(sequence)]
-        test_cpu.line[0, : len(sequence)] = list(encode(sequence))
-        test_cpu.sizes[0] = len(sequence)
+        line = [self.setup.instruction_set.check(sequence)]
         for generation in range(GENERATIONS):
-            note, fresh, ended = np.zeros(1, NOTE)[0], True, False
-            while not ended:
-                with blaming_plug_ins(self.rules):
-                    count, ended, cycles = _watch(
-                        test_cpu, self.rules, self.probe, self.frames, note, generation, fresh,
-                        self.random_inputs, self.mutating, moments, self.supply,
-                    )  # fmt: skip
-                fresh = False
-                if count:
-                    yield self.frames.span(0, count)
-            genome, result = line[-1], test_cpu.result
-            (after,) = self.moments(self.frames.span(count, count + 1))
-            if not result["gest_time"]:
-                size, tasks = len(genome), [0] * len(after.tasks)
-                yield Gestation(genome, "", cycles, float(size), 0, 0.0, size, 0, tasks, after)
+            gestation = yield from self._gestation(line[-1], generation, moments)
+            yield gestation
+            if not gestation.gestation_time or gestation.offspring in line:
                 return
-            copy, offspring, origins = self._give_birth(generation + 1, _mutate)
-            scores = (
-                result[name].item() for name in ("merit", "gest_time", "fitness", "exe_length")
-            )
-            tasks = test_cpu.counts[1, : len(after.tasks)].tolist()
-            errors = int(note["errors"])
-            yield Gestation._make(
-                (genome, offspring, cycles, *scores, errors, tasks, after, copy, origins)
-            )
-            if offspring in line:
-                return
-            line.append(offspring)
+            line.append(gestation.offspring)
+
+    def _gestation(
+        self, genome: str, generation: int, moments: bool
+    ) -> Generator[Frames, None, Gestation]:
+        test_cpu, result = self.test_cpu, self.test_cpu.result
+        self._load(generation, genome)
+        note, fresh, ended = np.zeros(1, NOTE)[0], True, False
+        while not ended:
+            with blaming_plug_ins(self.rules):
+                count, ended, cycles = _watch(
+                    test_cpu, self.rules, self.probe, self.frames, note, generation, fresh,
+                    self.random_inputs, self.mutating, moments, self.supply,
+                )  # fmt: skip
+            fresh = False
+            if count:
+                yield self.frames.span(0, count)
+        (after,) = self.moments(self.frames.span(count, count + 1))
+        if not result["gest_time"]:
+            size, tasks = len(genome), [0] * len(after.tasks)
+            return Gestation(genome, "", cycles, float(size), 0, 0.0, size, 0, tasks, after)
+        copy, offspring, origins = self._give_birth(generation + 1, _mutate)
+        scores = (result[name].item() for name in ("merit", "gest_time", "fitness", "exe_length"))
+        tasks, errors = test_cpu.counts[1, : len(after.tasks)].tolist(), int(note["errors"])
+        return Gestation._make(
+            (genome, offspring, cycles, *scores, errors, tasks, after, copy, origins)
+        )
+
+    def _load(self, place: int, genome: str) -> None:
+        self.test_cpu.line[place, : len(genome)] = list(encode(genome))
+        self.test_cpu.sizes[place] = len(genome)
 
     def _give_birth(self, place: int, mutate: Callable[..., int]) -> tuple[str, str, Sequence[int]]:
         """Mutate this genome of the line. Return it before and after, and its sites' origins.

@@ -22,17 +22,17 @@ from alifelab.worlds.avida.hardware.tape import (
     copy_letters,
     delete_site,
     insert_site,
-    same_letters,
 )
 from alifelab.worlds.avida.model.cpu import CPU, MAX_GENOME, MAX_INSTRUCTIONS, MAX_MEMORY, RUNNING
 from alifelab.worlds.avida.model.setup import Setup
 from alifelab.worlds.avida.test_cpu.trial import (
     CYCLES_PER_CALL,
-    GENERATIONS,
+    NO_REPEAT,
     TestCpu,
     begin_gestation,
     cycles_allowed,
     gestate,
+    line_follower,
     make_test_cpu,
 )
 
@@ -42,13 +42,13 @@ _SNAPSHOTS = 32
 _WORTH_SNAPSHOTS = 24  # Mutants of one parent.
 _PLAN = np.dtype(
     [
-        ("generations", "i8"),
+        ("colonies", "?"),
         ("random_inputs", "?"),
-        ("foresees", "?"),
+        ("foresees", "?"),  # Whether snapshots and scouts are used.
         # Of the present parent.
         ("snapshots", "i8"),
         ("stride", "i8"),  # Cycles between them.
-        ("patience", "i8"),  # Cycles, a few more than it takes to divide.
+        ("usual_cycles", "i8"),  # A few more than it takes to divide.
         ("is_suspect", "?"),  # Whether the present mutant is like one that never divided.
         ("has_failed", "u1", MAX_INSTRUCTIONS),  # Each letter, at the site before.
     ],
@@ -56,7 +56,7 @@ _PLAN = np.dtype(
 )
 
 
-class _Room(Struct):
+class _Scratch(Struct):
     """The last CPU and tape are the scout's."""
 
     plan: Record = record(_PLAN)
@@ -102,9 +102,9 @@ class MutantTester:
         foresees = rules["makes_memos"] and not (random_inputs or setup.config.AGE_DEVIATION)
         foresees &= not setup.config.REQUIRE_EXACT_COPY  # A divide then reads the whole genome.
         plan = np.zeros(1, _PLAN)
-        plan["generations"] = GENERATIONS if colonies else 1
-        plan["random_inputs"], plan["foresees"] = random_inputs, foresees
-        self._room = _Room(
+        plan["colonies"], plan["random_inputs"] = colonies, random_inputs
+        plan["foresees"] = foresees
+        self._scratch = _Scratch(
             plan=plan[0],
             cpus=np.zeros(_SNAPSHOTS + 1, setup.hardware.cpu_type),
             tapes=np.zeros((_SNAPSHOTS + 1, MAX_MEMORY + SLACK), np.uint8),
@@ -141,31 +141,39 @@ class MutantTester:
         with blaming_plug_ins(rules):
             while row < shape[0]:
                 row = _try_mutants(
-                    self._test_cpu, self._room, rules, packed, bounds, change, choices, *found, row
+                    self._test_cpu,
+                    self._scratch,
+                    rules,
+                    packed,
+                    bounds,
+                    change,
+                    choices,
+                    *found,
+                    row,
                 )
         return found
 
 
 @routine
-def _take_snapshots(test_cpu: TestCpu, room: _Room, rules: Record) -> None:
+def _take_snapshots(test_cpu: TestCpu, scratch: _Scratch, rules: Record) -> None:
     """Follow the genome that has been loaded for about as many cycles as it has sites."""
-    cpu, plan, size = test_cpu.cpu, room.plan, test_cpu.sizes[0]
+    cpu, plan, size = test_cpu.cpu, scratch.plan, test_cpu.sizes[0]
     plan.stride = max(4, size // _SNAPSHOTS + 1)
     for site in range(size):
-        room.first_uses[0, site] = room.first_uses[1, site] = size
+        scratch.first_uses[0, site] = scratch.first_uses[1, site] = size
     begin_gestation(test_cpu, rules, widen(0), False)
     outcome = RUNNING
     while outcome == RUNNING and cpu.time_used < min(size, cycles_allowed(cpu, rules)):
         if cpu.time_used == plan.snapshots * plan.stride:
-            copy_cpu(room.cpus[plan.snapshots], cpu, rules)
-            copy_bytes(room.tapes[plan.snapshots], test_cpu.tape, widen(cpu.size))
-            copy_bytes(room.counts[plan.snapshots], test_cpu.counts, 4 * room.counts.shape[1])
+            copy_cpu(scratch.cpus[plan.snapshots], cpu, rules)
+            copy_bytes(scratch.tapes[plan.snapshots], test_cpu.tape, widen(cpu.size))
+            copy_bytes(scratch.counts[plan.snapshots], test_cpu.counts, 4 * scratch.counts.shape[1])
             plan.snapshots += 1
-        if not note_uses(cpu, test_cpu.tape, rules, room.first_uses):
+        if not note_uses(cpu, test_cpu.tape, rules, scratch.first_uses):
             return
         outcome = _gestate(test_cpu, rules, widen(0), cpu.time_used + 1)
     if outcome != RUNNING or _gestate(test_cpu, rules, widen(0), cycles_allowed(cpu, rules)):
-        plan.patience = cpu.time_used + size // 4
+        plan.usual_cycles = cpu.time_used + size // 4
 
 
 @subroutine
@@ -174,45 +182,47 @@ def _gestate(test_cpu: TestCpu, rules: Record, generation: int, until: int) -> i
 
 
 @inline
-def _take_up(test_cpu: TestCpu, room: _Room, rules: Record, site: int, old: int, new: int) -> None:
+def _resume_from_snapshot(
+    test_cpu: TestCpu, scratch: _Scratch, rules: Record, site: int, old: int, new: int
+) -> None:
     """Begin with the parent's last snapshot before the changed site is used."""
-    cpu, plan = test_cpu.cpu, room.plan
-    first_use = room.first_uses[kind_of_change(old, new), site]
+    cpu, plan = test_cpu.cpu, scratch.plan
+    first_use = scratch.first_uses[kind_of_change(old, new), site]
     snapshot, rng = min(first_use // plan.stride, plan.snapshots - 1), cpu.rng
-    copy_cpu(cpu, room.cpus[snapshot], rules)
-    copy_bytes(test_cpu.tape, room.tapes[snapshot], widen(cpu.size))
-    copy_bytes(test_cpu.counts, room.counts[snapshot], 4 * room.counts.shape[1])
+    copy_cpu(cpu, scratch.cpus[snapshot], rules)
+    copy_bytes(test_cpu.tape, scratch.tapes[snapshot], widen(cpu.size))
+    copy_bytes(test_cpu.counts, scratch.counts[snapshot], 4 * scratch.counts.shape[1])
     copy_bytes(rules.lone_traits, rules.first_traits, rules.trait_size)
     cpu.rng = rng
     test_cpu.tape[site] ^= old ^ new
 
 
 @inline
-def _scout(test_cpu: TestCpu, room: _Room, rules: Record) -> bool:
+def _scout(test_cpu: TestCpu, scratch: _Scratch, rules: Record) -> bool:
     cpu = test_cpu.cpu
-    copy_cpu(room.cpus[_SNAPSHOTS], cpu, rules)
-    copy_bytes(room.tapes[_SNAPSHOTS], test_cpu.tape, widen(cpu.size))
+    copy_cpu(scratch.cpus[_SNAPSHOTS], cpu, rules)
+    copy_bytes(scratch.tapes[_SNAPSHOTS], test_cpu.tape, widen(cpu.size))
     left = cycles_allowed(cpu, rules) - cpu.time_used
-    return scout(room.cpus[_SNAPSHOTS], room.tapes[_SNAPSHOTS], rules, room.landmark, left)
+    return scout(scratch.cpus[_SNAPSHOTS], scratch.tapes[_SNAPSHOTS], rules, scratch.landmark, left)
 
 
 @inline
-def _divides(test_cpu: TestCpu, room: _Room, rules: Record, generation: int) -> bool:
+def _divides(test_cpu: TestCpu, scratch: _Scratch, rules: Record, generation: int) -> bool:
     """Pause now and then to see whether it still can."""
-    cpu, plan, scouts = test_cpu.cpu, room.plan, room.plan.foresees
+    cpu, plan, scouts = test_cpu.cpu, scratch.plan, scratch.plan.foresees
     size, allowed = widen(cpu.genome_size), cycles_allowed(cpu, rules)
     is_suspect = plan.is_suspect and generation == 0
-    until = size if is_suspect or generation else plan.patience
+    until = size if is_suspect or generation else plan.usual_cycles
     while _gestate(test_cpu, rules, generation, min(until, allowed)) == RUNNING:
         if until >= allowed or (
             rules.shortcuts and is_hopeless(cpu, test_cpu.tape, test_cpu.counts[0], rules)
         ):
             return False
-        if scouts and (is_suspect or until >= plan.patience):
-            if not _scout(test_cpu, room, rules):
+        if scouts and (is_suspect or until >= plan.usual_cycles):
+            if not _scout(test_cpu, scratch, rules):
                 return False
             scouts = False
-        until = max(2 * until, plan.patience)
+        until = max(2 * until, plan.usual_cycles)
     return True
 
 
@@ -225,35 +235,23 @@ def _note_result(test_cpu: TestCpu, rules: Record) -> None:
 
 
 @inline
-def _finish_trial(test_cpu: TestCpu, room: _Room, rules: Record) -> tuple[float, int]:
-    """Go on from a first gestation that has begun. Return the fitness, and the cycles used."""
-    line, sizes, cycles = test_cpu.line, test_cpu.sizes, 0
-    for generation in range(room.plan.generations):
-        if generation:
-            begin_gestation(test_cpu, rules, generation, room.plan.random_inputs)
-        divided = _divides(test_cpu, room, rules, generation)
-        cycles += test_cpu.cpu.time_used
-        if not divided:
-            break
-        born, is_proved = sizes[generation + 1], room.plan.generations == 1
-        for earlier in range(0 if is_proved else generation + 1):
-            is_proved |= born == sizes[earlier] and same_letters(
-                line[generation + 1], 0, line[earlier], 0, born
-            )
-        if is_proved or generation == 0:
-            _note_result(test_cpu, rules)
-        if is_proved:
-            return test_cpu.result.fitness, cycles
-    return 0.0, cycles
+def _run_generation(test_cpu: TestCpu, rules: Record, generation: int, scratch: _Scratch) -> bool:
+    divided = _divides(test_cpu, scratch, rules, generation)
+    if divided and generation == 0:
+        _note_result(test_cpu, rules)
+    return divided and scratch.plan.colonies
+
+
+_follow_line = line_follower(_run_generation)
 
 
 @inline
 def _try_mutant(
-    test_cpu: TestCpu, room: _Room, rules: Record, change: int, site: int, new: int
+    test_cpu: TestCpu, scratch: _Scratch, rules: Record, change: int, site: int, new: int
 ) -> tuple[float, int]:
-    """Its parent has been loaded."""
+    """Its parent has been loaded. Return its fitness, and the cycles used."""
     genome, size, result = test_cpu.line[0], test_cpu.sizes[0], test_cpu.result
-    old = widen(genome[site])
+    plan, old = scratch.plan, widen(genome[site])
     result.merit, result.gest_time, result.fitness = size, 0, 0.0
     for task in range(rules.task_count):
         test_cpu.counts[1, task] = 0
@@ -266,24 +264,28 @@ def _try_mutant(
         insert_site(genome, size, site, new)
     elif change == DELETE:
         delete_site(genome, size, site)
-    if change == SUBSTITUTE and room.plan.snapshots:
-        _take_up(test_cpu, room, rules, site, old, new)
-    else:
-        begin_gestation(test_cpu, rules, widen(0), room.plan.random_inputs)
-    return _finish_trial(test_cpu, room, rules)
+    resumes = change == SUBSTITUTE and plan.snapshots > 0
+    if resumes:
+        _resume_from_snapshot(test_cpu, scratch, rules, site, old, new)
+    last, repeated, cycles = _follow_line(test_cpu, rules, scratch, plan.random_inputs, resumes)
+    if plan.colonies and repeated == NO_REPEAT:
+        return 0.0, cycles
+    if last > 0:
+        _note_result(test_cpu, rules)
+    return result.fitness, cycles
 
 
 @kernel
 def _try_mutants(
-    test_cpu: TestCpu, room: _Room, rules: Record, parents: Array, bounds: Array, change: int,
+    test_cpu: TestCpu, scratch: _Scratch, rules: Record, parents: Array, bounds: Array, change: int,
     letters: Array, fitness: Array, tasks: Array, row: int,
 ) -> int:  # fmt: skip
     """Fill in the tables from this row on, and return the row reached."""
-    plan, genome, cycles = room.plan, test_cpu.line[0], 0
+    plan, genome, cycles = scratch.plan, test_cpu.line[0], 0
     for parent in range(bounds.shape[1] - 1):
         start, end_row = bounds[0, parent], bounds[1, parent + 1]
         size = bounds[0, parent + 1] - start
-        plan.snapshots, plan.patience = 0, 5 * size + 1
+        plan.snapshots, plan.usual_cycles = 0, 5 * size + 1
         if (
             plan.foresees
             and (end_row - row) * len(letters) >= _WORTH_SNAPSHOTS
@@ -291,7 +293,7 @@ def _try_mutants(
         ):
             copy_letters(genome, 0, parents, start, size)
             test_cpu.sizes[0] = size
-            _take_snapshots(test_cpu, room, rules)
+            _take_snapshots(test_cpu, scratch, rules)
         while row < end_row:
             if cycles > CYCLES_PER_CALL:
                 return row
@@ -305,7 +307,7 @@ def _try_mutants(
                 test_cpu.sizes[0] = size
                 plan.is_suspect = has_failed or plan.has_failed[new] != 0
                 fitness[row, column], used = _try_mutant(
-                    test_cpu, room, rules, change, site, widen(new)
+                    test_cpu, scratch, rules, change, site, widen(new)
                 )
                 has_failed = test_cpu.result.gest_time == 0 and (
                     has_failed or not plan.has_failed[new]

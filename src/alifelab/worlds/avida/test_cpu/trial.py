@@ -1,7 +1,7 @@
 """Avida's test CPU: what a genome does alone, with no mutations and undepleted resources."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -51,6 +51,7 @@ from alifelab.worlds.avida.model.instruction_set import encode
 from alifelab.worlds.avida.model.setup import Setup
 
 GENERATIONS = 3  # A genome is viable if its line repeats a genome within this many births.
+NO_REPEAT = -1
 CYCLES_PER_CALL = 20_000_000  # At most; Python gets control back in between.
 
 TRIAL = np.dtype(
@@ -252,35 +253,64 @@ def _divides(test_cpu: TestCpu, rules: Record, generation: int) -> bool:
     return True
 
 
+def line_follower(
+    run_generation: Callable[[TestCpu, Record, int, Any], bool],
+) -> Callable[[TestCpu, Record, Any, bool, bool], tuple[int, int, int]]:
+    """Make the loop over the generations of the genome that has been loaded.
+
+    `run_generation` ends a gestation that has begun, and notes what its caller wants of it. It says
+    whether there is an offspring to go on with. Its last argument is the caller's `own`.
+    """
+
+    @inline
+    def follow_line(
+        test_cpu: TestCpu, rules: Record, own: Any, random_inputs: bool, has_begun: bool
+    ) -> tuple[int, int, int]:
+        """Return the last generation, the one that its offspring repeats, and the cycles used."""
+        line, sizes, cycles = test_cpu.line, test_cpu.sizes, 0
+        for generation in range(GENERATIONS):
+            if generation or not has_begun:
+                begin_gestation(test_cpu, rules, generation, random_inputs)
+            goes_on = run_generation(test_cpu, rules, generation, own)
+            cycles += test_cpu.cpu.time_used
+            if not goes_on:
+                return generation, NO_REPEAT, cycles
+            born, size = line[generation + 1], sizes[generation + 1]
+            for earlier in range(generation + 1):
+                if size == sizes[earlier] and same_letters(born, 0, line[earlier], 0, size):
+                    return generation, earlier, cycles
+        return GENERATIONS - 1, NO_REPEAT, cycles
+
+    return follow_line
+
+
+@inline
+def _run_generation(test_cpu: TestCpu, rules: Record, generation: int, _: None) -> bool:
+    result, cpu, divided = test_cpu.result, test_cpu.cpu, _divides(test_cpu, rules, generation)
+    if generation == 0:
+        for column in range(test_cpu.counts.shape[1] * divided):
+            test_cpu.counts[1, column] = test_cpu.counts[0, column]
+        if divided:
+            result.merit, result.gest_time, result.fitness = score_gestation(cpu, rules)
+        result.exe_length = cpu.executed_size  # Even a divide that is called off sets it.
+    return divided
+
+
+_follow_line = line_follower(_run_generation)
+
+
 @subroutine
 def try_genome(
     test_cpu: TestCpu, rules: Record, letters: Array, start: int, size: int, random_inputs: bool
 ) -> tuple[int, bool]:
     """Fill in the test CPU's result. Return the cycles used, and whether its offspring differs."""
-    result, cpu, line, sizes = test_cpu.result, test_cpu.cpu, test_cpu.line, test_cpu.sizes
-    copy_letters(line[0], 0, letters, start, size)
-    result.length = result.copy_length = result.exe_length = sizes[0] = size
-    result.viable, result.gest_time, result.fitness = False, 0, 0.0
-    cycles, unstable = 0, False
-    for generation in range(GENERATIONS):
-        begin_gestation(test_cpu, rules, generation, random_inputs)
-        divided = _divides(test_cpu, rules, generation)
-        cycles += cpu.time_used
-        if generation == 0:
-            for column in range(test_cpu.counts.shape[1] * divided):
-                test_cpu.counts[1, column] = test_cpu.counts[0, column]
-            if divided:
-                result.merit, result.gest_time, result.fitness = score_gestation(cpu, rules)
-            result.exe_length = cpu.executed_size  # Even a divide that is called off sets it.
-        born = sizes[generation + 1]
-        for earlier in range((generation + 1) * divided):
-            result.viable |= born == sizes[earlier] and same_letters(
-                line[generation + 1], 0, line[earlier], 0, born
-            )
-        if result.viable or not divided:
-            break
-        unstable = True
-    return cycles, unstable
+    result = test_cpu.result
+    copy_letters(test_cpu.line[0], 0, letters, start, size)
+    result.length = result.copy_length = result.exe_length = test_cpu.sizes[0] = size
+    result.gest_time, result.fitness = 0, 0.0
+    last, repeated, cycles = _follow_line(test_cpu, rules, None, random_inputs, False)
+    result.viable = repeated != NO_REPEAT
+    return cycles, last > 0
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The test CPU for a parasite, which never divides: it runs in an idle host until it injects."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,9 +20,8 @@ from alifelab.worlds.avida.hardware.transsmt.labels import label_number
 from alifelab.worlds.avida.hardware.transsmt.layout import INJECTING, MUST_RESET, SMT_CPU
 from alifelab.worlds.avida.hardware.transsmt.lifecycle import take_in
 from alifelab.worlds.avida.model.cpu import DIVIDED, MAX_GENOME, REACTED, REACTED_FOR_GUEST
-from alifelab.worlds.avida.model.instruction_set import encode
 from alifelab.worlds.avida.model.setup import Setup
-from alifelab.worlds.avida.test_cpu.trial import GENERATIONS, TestCpu, begin_gestation, react_alone
+from alifelab.worlds.avida.test_cpu.trial import TestCpu, begin_gestation, react_alone
 
 if TYPE_CHECKING:
     import polars
@@ -45,38 +44,27 @@ class ParasiteWatcher(Watcher):
         self.label = label_number(label)
         self.test_cpu.sizes[_HOST] = _HOST_SIZE
 
-    def record(self, sequence: str, moments: bool = True) -> Iterator[Frames | Gestation]:
-        test_cpu, line = self.test_cpu, [self.setup.instruction_set.check(sequence)]
-        for _ in range(GENERATIONS):
-            genome, note, fresh, ended = line[-1], np.zeros(1, NOTE)[0], True, False
-            test_cpu.line[_PARASITE, : len(genome)] = list(encode(genome))
-            test_cpu.sizes[_PARASITE] = len(genome)
-            while not ended:
-                count, ended = _watch(
-                    test_cpu,
-                    self.rules,
-                    self.frames,
-                    note,
-                    self.label,
-                    fresh,
-                    self.mutating,
-                    moments,
-                )
-                fresh = False
-                if count:
-                    yield self.frames.span(0, count)
-            (after,) = self.moments(self.frames.span(count, count + 1))
-            cycles = int(after.cpu["time_used"])
-            if not test_cpu.sizes[_OFFSPRING]:
-                yield Gestation(genome, "", cycles, 0, 0, 0.0, 0, 0, [0] * len(after.tasks), after)
-                return
-            copy, born, origins = self._give_birth(_OFFSPRING, _mutate_injected)
-            yield Gestation(
-                genome, born, cycles, 0, cycles, 1 / cycles, 0, 0, after.tasks, after, copy, origins
+    def _gestation(
+        self, genome: str, generation: int, moments: bool
+    ) -> Generator[Frames, None, Gestation]:
+        test_cpu, frames = self.test_cpu, self.frames
+        self._load(_PARASITE, genome)
+        note, fresh, ended = np.zeros(1, NOTE)[0], True, False
+        while not ended:
+            count, ended = _watch(
+                test_cpu, self.rules, frames, note, self.label, fresh, self.mutating, moments
             )
-            if born in line:
-                return
-            line.append(born)
+            fresh = False
+            if count:
+                yield frames.span(0, count)
+        (after,) = self.moments(frames.span(count, count + 1))
+        cycles = int(after.cpu["time_used"])
+        if not test_cpu.sizes[_OFFSPRING]:
+            return Gestation(genome, "", cycles, 0, 0, 0.0, 0, 0, [0] * len(after.tasks), after)
+        copy, born, origins = self._give_birth(_OFFSPRING, _mutate_injected)
+        return Gestation(
+            genome, born, cycles, 0, cycles, 1 / cycles, 0, 0, after.tasks, after, copy, origins
+        )
 
 
 def evaluate_parasites(sequences: Sequence[str], setup: Setup, label: str) -> "polars.DataFrame":
