@@ -11,9 +11,11 @@ from alifelab.worlds.avida.model.config import config_type
 from alifelab.worlds.avida.world import AvidaWorld
 
 
-def world_of(tmp_path, events="", **settings):
+def world_of(tmp_path, events="", environment=None, **settings):
     events = f"i InjectSequence {ANCESTOR}\n{events}"
     folder = make_folder(tmp_path / "in", events, WORLD_X=4, WORLD_Y=4, **settings)
+    if environment:
+        (folder / "environment.cfg").write_text(environment)
     return AvidaWorld(read_folder(folder), 1, output=OutputFolder(tmp_path / "data"))
 
 
@@ -42,6 +44,18 @@ def test_each_setting_that_wakes_a_feature_is_declared_to():
 def test_a_setting_cannot_wake_a_feature_unforeseen(tmp_path, changes, feature):
     with pytest.raises(AlifelabError, match=f"began with {feature}"):
         world_of(tmp_path, MUT_RATE_SOURCE=2).set(changes)
+
+
+def test_a_reaction_cannot_wake_a_feature_unforeseen(tmp_path):
+    """Without a process for its deme, the world would be refused for a change of shape."""
+    world = world_of(tmp_path, environment="REACTION NOT not process:deme=0.5", NUM_DEMES=2)
+    for change in (
+        lambda: world.set({"reactions.0.processes.0.germline": True}),
+        lambda: world.act("ChangeEnvironment REACTION NOT not process:germline=1"),
+    ):
+        with pytest.raises(AlifelabError, match="began with germ_soma"):
+            change()
+    assert world.fork().step(20).row() == world.step(20).row()
 
 
 def test_a_setting_cannot_end_a_feature_that_a_restored_world_would_then_lack(tmp_path):

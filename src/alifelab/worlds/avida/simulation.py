@@ -9,9 +9,7 @@ from typing import Any
 from alifelab import __version__
 from alifelab.core.errors import AlifelabError
 from alifelab.core.output import OutputFolder
-from alifelab.worlds.avida.actions.calls import PlugInAction
 from alifelab.worlds.avida.actions.injecting import place_ancestors
-from alifelab.worlds.avida.actions.loading import LoadPopulation
 from alifelab.worlds.avida.actions.stopping import Exit
 from alifelab.worlds.avida.actions.timetable import Timetable
 from alifelab.worlds.avida.experiment import Experiment
@@ -24,7 +22,6 @@ from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.reports.view import GENOTYPES_BEFORE, View
 
 EXTINCT = "no organism is alive"
-_MOVING_UPDATE = (LoadPopulation, PlugInAction)  # These can change the update's number.
 _READINGS = {"update": "update", "generation": "last_generation", "births": "total_births"}
 
 
@@ -154,7 +151,7 @@ class Simulation:
         for action, is_followed in self.timetable.due():
             # Reports describe the update's end, even after an event has added organisms.
             view = self._events_view = self._events_view or self._view()
-            if not action.only_looks and (is_followed or isinstance(action, _MOVING_UPDATE)):
+            if not action.only_looks and (is_followed or action.may_change_update):
                 view.snapshot.freeze()
             self._carry_out(action, view)
         self.forget_view()

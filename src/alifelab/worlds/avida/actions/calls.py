@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from alifelab.core.errors import AlifelabError
 from alifelab.worlds.avida.actions.reading import Kind, declare_action
@@ -27,6 +27,7 @@ _READERS: dict[object, Kind] = {int: whole, "int": whole, float: real, "float": 
 
 class PlugInAction(Action):
     kind: Literal["plug_in"] = "plug_in"
+    may_change_update: ClassVar[bool] = True
     name: str
     words: tuple[str, ...] = ()
 

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -47,6 +47,7 @@ _SOURCES = {"": UNKNOWN, "dup": DUPLICATED}
 
 class LoadPopulation(Action):
     kind: Literal["load"] = "load"
+    may_change_update: ClassVar[bool] = True
     file: str
     content: str | None = Field(None, description="The file's text; None if this run saves it")
     update: int = Field(-1, lt=2**31, description="If not negative, the run continues from it")

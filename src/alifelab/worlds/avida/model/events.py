@@ -25,6 +25,7 @@ class Action(Settings):
 
     kinds: ClassVar[Registry[str, type["Action"]]] = Registry(*ACTION_FILES)
     only_looks: ClassVar[bool] = False
+    may_change_update: ClassVar[bool] = False  # The update's number, that is.
     # Whether it is judged beside the other settings, which a checkpoint has as events left them.
     depends_on_settings: ClassVar[bool] = False
 
