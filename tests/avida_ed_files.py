@@ -2,10 +2,11 @@
 
 import zipfile
 
+from avida_folders import DOES_NOT
+
 from alifelab.worlds.avida.formats.folder import STOCK
 
 PLAIN = "wzcag" + "c" * 36 + "zvfcaxgab"  # Avida-ED shows an energy rate of 47 and a cost of 189.
-DOES_NOT = "wzcagcyopcuyb" + "c" * 28 + "zvfcaxgab"
 BARREN = DOES_NOT.replace("x", "c")
 REWARD = "REACTION  NOT  not   process:value=1.0:type=pow  requisite:max_count=1"
 _SPOP = f"""#filetype genotype_data

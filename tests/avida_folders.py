@@ -6,6 +6,8 @@ from alifelab.worlds.avida.formats.folder import STOCK, read_experiment, read_se
 from alifelab.worlds.avida.formats.lines import Folder
 
 ANCESTOR = "wzcag" + "c" * 86 + "zvfcaxgab"
+DOES_NOT = "wzcagcyopcuyb" + "c" * 28 + "zvfcaxgab"
+FILL = "u begin InjectAll filename=default-heads.org\n"
 INCLUDE = "#include instset-heads.cfg\n"
 
 

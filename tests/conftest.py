@@ -50,3 +50,17 @@ def alifelab(tmp_path):
         return done.stdout + done.stderr
 
     return run
+
+
+@pytest.fixture
+def with_bounds_checks():
+    """Run Python in a process whose kernels check every index; it must succeed."""
+
+    def run(*arguments):
+        checking = {"NUMBA_BOUNDSCHECK": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
+        done = subprocess.run(
+            [sys.executable, *arguments], env=os.environ | checking, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout[-200:] + done.stderr[-2000:]
+
+    return run

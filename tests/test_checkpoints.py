@@ -2,19 +2,15 @@
 
 import io
 import json
-import subprocess
-import sys
 import tracemalloc
-from pathlib import Path
 
 import numpy as np
 import pytest
 from avida_folders import ANCESTOR
-from stored import stored_arrays
+from stored import SAMPLES, stored_arrays
 
 import alifelab
 
-SAMPLES = Path(__file__).parent / "samples"
 CHECKPOINTS = sorted(SAMPLES.glob("*.npz"))
 SAMPLE = SAMPLES / "avida-1.npz"
 
@@ -131,8 +127,5 @@ for path in sys.argv[1:]:
 """
 
 
-def test_forged_values_are_refused_or_stay_in_bounds(monkeypatch):
-    monkeypatch.setenv("NUMBA_BOUNDSCHECK", "1")
-    command = [sys.executable, "-c", FORGE, *CHECKPOINTS]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=SAMPLES.parent)
-    assert done.returncode == 0, done.stdout[-200:] + done.stderr[-2000:]
+def test_forged_values_are_refused_or_stay_in_bounds(with_bounds_checks):
+    with_bounds_checks("-c", FORGE, *CHECKPOINTS)

@@ -19,6 +19,7 @@ DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 TUTORIAL = DOCS / "tutorial.md"
 EXAMPLE = re.compile(r"^```(python|toml)\n(.*?)^```|^ {4}alifelab ([^\n]*)", re.DOTALL | re.M)
+WITH_EXAMPLES = [p for p in PAGES if p != TUTORIAL and EXAMPLE.search(p.read_text("utf-8"))]
 # These never end, take minutes, or need what only the reader has. Their options are checked.
 NOT_RUN = re.compile(r"^(lab|avida)\b(?! -+(gen|check))|--plugin|\b(DIR|FILE|HOST)\b")
 SHORTENED = {
@@ -43,7 +44,7 @@ def run_command(line, *, shorten):
             signal.signal(number, handler)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if p != TUTORIAL], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_page(page, tmp_path, monkeypatch, passing_plug_ins):
     """The first page's commands are run as they stand, and the others for a few steps."""
     monkeypatch.chdir(tmp_path)

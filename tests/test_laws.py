@@ -1,29 +1,28 @@
 """The World contract and its three laws, over every preset."""
 
+import functools
 import json
 
 import numpy as np
 import pytest
-from stored import stored_arrays
+from stored import EVERY, outcome, reopened
 
 import alifelab
 from alifelab.core.settings_file import settings_text
 
 STEPS = 120
-EVERY = {"stats_every": 7}
 SMALLER = {"soup/paper": {"width": 32, "height": 16}}  # At its own size it would take a minute.
 
 pytestmark = pytest.mark.parametrize("preset", alifelab.presets())
 
 
-def outcome(world):
-    """What a user can see, and the state behind it."""
-    arrays = {name: array.tobytes() for name, array in stored_arrays(world).items()}
-    return repr(world.row()), world.picture().tobytes(), arrays
-
-
 def start(preset, seed=3):
     return alifelab.load(preset, EVERY | SMALLER.get(preset, {}), seed=seed)
+
+
+@functools.cache
+def undisturbed(preset):
+    return outcome(start(preset).step(STEPS))
 
 
 def test_same_settings_and_seed_give_the_same_run(preset, tmp_path):
@@ -31,7 +30,7 @@ def test_same_settings_and_seed_give_the_same_run(preset, tmp_path):
     world = start(preset)
     path = tmp_path / "settings.toml"
     path.write_text(settings_text(world.kind, world.settings, world.seed, preset), "utf-8")
-    assert outcome(world.step(STEPS)) == outcome(alifelab.load(path).step(STEPS))
+    assert outcome(alifelab.load(path).step(STEPS)) == undisturbed(preset)
 
 
 def test_looking_changes_nothing(preset, tmp_path):
@@ -46,15 +45,14 @@ def test_looking_changes_nothing(preset, tmp_path):
             watched.history()
             watched.save(tmp_path / "saved.npz")
             watched.fork().step(3)
-    assert outcome(watched) == outcome(start(preset).step(STEPS))
+    assert outcome(watched) == undisturbed(preset)
 
 
-def test_resumed_run_equals_the_uninterrupted_one(preset, tmp_path):
+def test_resumed_run_equals_the_uninterrupted_one(preset):
     world = start(preset)
     for steps in (0, 45, 5, STEPS - 50):
-        world.save(tmp_path / "saved.npz")
-        world = alifelab.load(tmp_path / "saved.npz").step(steps)
-    assert outcome(world) == outcome(start(preset).step(STEPS))
+        world = reopened(world).step(steps)
+    assert outcome(world) == undisturbed(preset)
 
 
 def test_thinning_the_history_and_going_back_change_nothing(preset):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from avida_folders import ANCESTOR, make_folder, rows
+from stored import files_in
 
 from alifelab import AlifelabError, avida, load, sweep
 from alifelab.cli import avida_command, world_commands
@@ -42,12 +43,6 @@ def edit(name, old, new):
     Path(name).write_text(text.replace(old, new))
 
 
-def files(folder, *leaving_out):
-    paths = (path for path in Path(folder).rglob("*") if path.is_file())
-    named = {str(path.relative_to(folder)): path for path in paths}
-    return {name: p.read_bytes() for name, p in named.items() if not name.startswith(leaving_out)}
-
-
 def test_moving_the_exit_later_gives_the_run_that_the_edited_files_would():
     run()
     edit("events.cfg", "u 40", "u 90")
@@ -58,7 +53,7 @@ def test_moving_the_exit_later_gives_the_run_that_the_edited_files_would():
     run()
     assert load("resumed/settings.toml").planned_steps() == 90
     unlike = "checkpoint.npz", "detail-40.spop", "settings.toml"  # That now holds detail-10.spop.
-    assert files("resumed", *unlike) == files("data", *unlike)
+    assert files_in("resumed", *unlike) == files_in("data", *unlike)
     assert rows(Path("resumed/tasks.dat"))[-1][0] == "90"
 
 
@@ -78,10 +73,10 @@ def test_moving_the_exit_later_gives_the_run_that_the_edited_files_would():
 def test_any_other_edit_is_named_and_the_run_is_left_alone(name, old, new, cause):
     run()
     edit(name, old, new)
-    before = files("data")
+    before = files_in("data")
     with pytest.raises(AlifelabError, match=f"^{name} has changed since .*{cause}"):
         resume()
-    assert files("data") == before
+    assert files_in("data") == before
     resume(steps=45, ignore_edits=True)
     assert load("data").steps == 45
 
@@ -112,11 +107,11 @@ def test_edits_are_noticed_in_every_family(alifelab):
 def test_a_replaced_run_moves_as_a_whole_and_can_be_resumed():
     run()
     OutputFolder(Path("data"), keeps_journal=True).write("late.spop", ["after the checkpoint"])
-    first = files("data")
+    first = files_in("data")
     Path("data/notes.txt").write_text("mine")
     Path("events.cfg").write_text("i LoadPopulation data/detail-40.spop\nu 5 Exit")
     run(seed=2)
-    assert files("data/replaced-1") == first
+    assert files_in("data/replaced-1") == first
     assert {path.name for path in Path("data").iterdir()} == {
         "checkpoint.npz", "stats.csv", "settings.toml", "final.png", "replaced-1",
         "notes.txt", "detail-40.spop",  # Not the run's, and an input of the new one.
@@ -127,7 +122,7 @@ def test_a_replaced_run_moves_as_a_whole_and_can_be_resumed():
 
 def test_no_writer_enters_the_folder_of_a_live_run():
     run()
-    before = files("data")
+    before = files_in("data")
     with exclusive(Path("data")):
         for write in (
             lambda: run(ANALYZE_MODE="1"),
@@ -140,7 +135,7 @@ def test_no_writer_enters_the_folder_of_a_live_run():
         edit("analyze.cfg", "PRINT_TASKS", "PRINT_TASKS ./data/tasks.dat")
         with pytest.raises(AlifelabError, match="a run is writing to"):
             avida.run_script(DATA_DIR="analysis")
-    assert files("data") == before
+    assert files_in("data") == before
 
 
 def test_a_run_takes_back_a_file_whose_name_an_analysis_used():
@@ -160,11 +155,11 @@ def test_a_run_takes_back_a_file_whose_name_an_analysis_used():
 def test_a_saved_world_is_kept_and_goes_on_elsewhere():
     Path("frozen").mkdir()
     load("ca/life", seed=1).step(5).save("frozen/checkpoint.npz")
-    before = files("frozen")
+    before = files_in("frozen")
     resume("frozen", 20)
     resume("frozen/checkpoint.npz", 30, out=Path("further"))
     resume("runs/frozen-1", 25)
-    assert files("frozen") == before
+    assert files_in("frozen") == before
     assert [load(folder).steps for folder in ("runs/frozen-1", "further")] == [25, 30]
     with pytest.raises(AlifelabError, match="further is not empty"):
         resume("frozen", 40, out=Path("further"))
@@ -173,7 +168,7 @@ def test_a_saved_world_is_kept_and_goes_on_elsewhere():
 def test_a_study_keeps_its_replicates_and_its_results(alifelab):
     asked = {"replicates": 2, "seed": 1, "workers": 1, "out": "study"}
     sweep(".", **asked)
-    before, replicate = files("study"), Path("study/replicates/default/1")
+    before, replicate = files_in("study"), Path("study/replicates/default/1")
     with exclusive(Path("study")), pytest.raises(AlifelabError, match="a run is writing to"):
         resume(replicate, 60)
     resume(replicate, 60)
@@ -182,7 +177,7 @@ def test_a_study_keeps_its_replicates_and_its_results(alifelab):
         assert "choose another folder" in alifelab("run", ".", "--out", folder, status=1)
     with pytest.raises(AlifelabError, match="no statistic"):
         sweep(".", **asked, outcomes=[{"name": "Typo", "statistic": "alvie"}])
-    assert files("study", "study.json") == {n: before[n] for n in before if n != "study.json"}
+    assert files_in("study", "study.json") == {n: before[n] for n in before if n != "study.json"}
 
     Path("study/study.json").write_bytes(before["study.json"])
     (replicate / "stats.csv").write_text("damaged")

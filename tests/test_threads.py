@@ -3,6 +3,7 @@
 import copy
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -27,10 +28,10 @@ def test_threads_that_step_one_world_add_up(preset):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_world_is_seen_and_saved_whole_while_another_thread_steps_it(preset, tmp_path):
-    world, copies = start(preset), []
+    world, copies, is_over = start(preset), [], threading.Event()
 
     def step():
-        while len(copies) < 10:
+        while not is_over.is_set():
             world.step(30)
 
     with ThreadPoolExecutor(1) as pool:
@@ -41,10 +42,10 @@ def test_a_world_is_seen_and_saved_whole_while_another_thread_steps_it(preset, t
                 world.picture(), world.history(), world.cell(0, 0)
                 copies += [alifelab.load(tmp_path / "live.npz"), copy.deepcopy(world)]
         finally:
-            stopped, copies[:] = [*copies], [None] * 10
+            is_over.set()
         stepping.result()
     plain = start(preset)
-    for each in [*stopped, world]:
+    for each in [*copies, world]:
         assert each.history().equals(plain.step(each.steps - plain.steps).history())
 
 

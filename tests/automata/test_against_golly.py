@@ -9,14 +9,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from golly import GOLLY, needs_bgolly, needs_gollys_files
 
 import alifelab
 
-PATTERNS = Path("/usr/share/golly/Patterns")
+PATTERNS = GOLLY / "Patterns"
 # Generous on purpose: any rule made of birth and survival counts, on any grid, has to be tried.
 IN_SCOPE = re.compile(r"([bs]?[\d-][\w-]*|[bs]?)[/_][\w/-]+(:.*)?|life(:.*)?", re.IGNORECASE)
 
-pytestmark = pytest.mark.skipif(not shutil.which("bgolly"), reason="bgolly is not installed")
+pytestmark = needs_bgolly
 
 
 def bgolly(path, steps, states, algorithm=None, rules=None):
@@ -43,9 +44,8 @@ def write_soup(path, random, rule, states, width=29, height=30, live=0.5):
     return path
 
 
+@needs_gollys_files
 def test_gollys_own_patterns_agree_after_200_generations(tmp_path):
-    if not PATTERNS.is_dir():
-        pytest.skip("Golly's patterns are not installed")
     agreed, path = 0, tmp_path / "pattern.rle"
     for original in sorted(PATTERNS.rglob("*.rle*")):
         content = original.read_bytes()
@@ -187,20 +187,18 @@ def test_random_tables_agree_under_every_symmetry(tmp_path, neighbourhood, size)
     ("rule", "states"),
     [("WireWorld", 4), ("LifeHistory", 7), ("Langtons-Loops", 8), ("JvN29", 29), ("Nobili32", 32)],
 )
+@needs_gollys_files
 def test_our_own_tables_agree_with_gollys_on_a_soup(tmp_path, rule, states):
     """The soup holds nearly every neighbourhood of Langton's rule, several times over."""
-    if not (rules := PATTERNS.with_name("Rules")).is_dir():
-        pytest.skip("Golly's rules are not installed")
     random, live = np.random.default_rng(1), 1 - 1 / states
     path = write_soup(tmp_path / "soup.rle", random, rule, states, 300, 300, live)
-    expected = bgolly(path, 3, states, "JvN" if states > 8 else "RuleLoader", rules)
+    expected = bgolly(path, 3, states, "JvN" if states > 8 else "RuleLoader", GOLLY / "Rules")
     assert shape(alifelab.load(path).step(3).rle()) == expected
 
 
 @pytest.mark.parametrize("name", ["Life-Like/persian-rugs.lif", "Generations/Lava.mcl"])
+@needs_gollys_files
 def test_gollys_older_files_agree(tmp_path, name):
-    if not PATTERNS.is_dir():
-        pytest.skip("Golly's patterns are not installed")
     path = Path(shutil.copy(PATTERNS / name, tmp_path))
     world = alifelab.load(path).step(60)
     assert shape(world.rle()) == bgolly(path, 60, world.rule.states)

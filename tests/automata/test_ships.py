@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import alifelab
-from alifelab.worlds.automata import open_tiles, world
+from alifelab.worlds.automata import open_tiles
 from alifelab.worlds.automata.tiles import BitTiles
+from alifelab.worlds.automata.world import AutomatonWorld
 
 GLIDER, LIGHTWEIGHT = ["010", "001", "111"], ["01001", "10000", "10001", "11110"]
 SHIPS = {
@@ -22,12 +23,16 @@ def eager(monkeypatch):
         monkeypatch.setattr(open_tiles, f"WORK_FOR_A_{name}", work)
 
 
-def both(monkeypatch, **settings):
+class Stepped(AutomatonWorld):
+    shortcuts = False
+
+
+def both(**settings):
     settings = {"edges": "open", "start": "blank", "stats_every": 37, "seed": 1} | settings
     flying = alifelab.load("ca/life", **settings)
-    with monkeypatch.context() as patch:
-        patch.setattr(world, "OpenTiles", BitTiles)
-        return flying, alifelab.load("ca/life", **settings)
+    stepped = Stepped(flying.settings, flying.seed)
+    assert type(stepped.fork()._board) is BitTiles
+    return flying, stepped
 
 
 def scatter(worlds, random, shapes, reach):
@@ -45,10 +50,10 @@ def assert_same(flying, stepped):
 
 
 @pytest.mark.parametrize("rule", SHIPS)
-def test_random_fleets_fly_and_collide_as_if_stepped(monkeypatch, eager, rule):
+def test_random_fleets_fly_and_collide_as_if_stepped(eager, rule):
     random, lifted = np.random.default_rng(1), 0
     for _ in range(8):
-        worlds, reach = both(monkeypatch, rule=rule), random.choice([12, 40, 300])
+        worlds, reach = both(rule=rule), random.choice([12, 40, 300])
         for _ in range(3):
             for _ in range(random.integers(1, 4)):
                 scatter(worlds, random, SHIPS[rule], reach)
@@ -60,20 +65,20 @@ def test_random_fleets_fly_and_collide_as_if_stepped(monkeypatch, eager, rule):
 
 
 @pytest.mark.parametrize("rule", ["life", "highlife", "B3/S2-i34q"])
-def test_soups_shed_ships_as_if_stepped(monkeypatch, rule):
+def test_soups_shed_ships_as_if_stepped(rule):
     lifted = 0
     for seed in range(3):
-        worlds = both(monkeypatch, rule=rule, start="random", width=90, height=90, seed=seed)
+        worlds = both(rule=rule, start="random", width=90, height=90, seed=seed)
         flying, stepped = (each.step(9001) for each in worlds)
         lifted += len(flying._board._fleet.ships)
         assert_same(flying.fork().step(50), stepped.step(50))
     assert lifted
 
 
-def test_a_faster_ship_catches_a_glider(monkeypatch, eager):
+def test_a_faster_ship_catches_a_glider(eager):
     caught = 0
     for lane in range(280, 330, 7):
-        worlds = both(monkeypatch)
+        worlds = both()
         for each in worlds:
             each.paste("bo$2bo$3o!", 300, 0).paste("o2bo$4bo$o3bo$b4o!", 0, lane).step(3000)
         caught += worlds[1].step(1).row()["population"] not in (14, 17)
@@ -81,8 +86,8 @@ def test_a_faster_ship_catches_a_glider(monkeypatch, eager):
     assert caught
 
 
-def test_a_glider_lands_before_the_board_reaches_it(monkeypatch, eager):
-    worlds = both(monkeypatch, rule="life")
+def test_a_glider_lands_before_the_board_reaches_it(eager):
+    worlds = both(rule="life")
     for each in worlds:
         each.paste("bo$2bo$3o!", 200, 0).paste("2o$2o!", 0, 0).step(100)
     assert len(worlds[0]._board._fleet.ships) == 1
@@ -94,9 +99,9 @@ def test_a_glider_lands_before_the_board_reaches_it(monkeypatch, eager):
     assert_same(*(each.step(1500) for each in worlds))
 
 
-def test_oscillators_are_left_behind_and_catch_up(monkeypatch, eager):
+def test_oscillators_are_left_behind_and_catch_up(eager):
     """A row of ten cells comes to have period 15, and the other shape becomes a pulsar."""
-    worlds, random = both(monkeypatch), np.random.default_rng(1)
+    worlds, random = both(), np.random.default_rng(1)
     for each in worlds:
         each.paste("10o!", 60, 60).paste("2bo$b3o$obobo$obobo$b3o$2bo!", -5, -3).paste(
             "bo$2bo$3o!", 90, 90
@@ -109,8 +114,8 @@ def test_oscillators_are_left_behind_and_catch_up(monkeypatch, eager):
 
 
 @pytest.mark.parametrize("tiles", range(4, 40, 3))
-def test_the_limit_on_area_counts_ships(monkeypatch, eager, tiles):
-    worlds = both(monkeypatch, start="pattern", pattern="bo$3bo$2o2b3o!", max_area=tiles * 64**2)
+def test_the_limit_on_area_counts_ships(eager, tiles):
+    worlds = both(start="pattern", pattern="bo$3bo$2o2b3o!", max_area=tiles * 64**2)
     assert_same(*(each.step(7000) for each in worlds))
 
 

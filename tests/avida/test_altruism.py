@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from avida.recorded.corners import altruism as cases
-from avida.recorded.harness import Case, write_folder
+from avida.recorded.harness import Case, load_case, write_folder
 
 import alifelab
 from alifelab.core.errors import AlifelabError
@@ -27,12 +27,12 @@ def test_one_that_is_left_without_merit_dies(settings, survivors, tmp_path):
         f"i InjectSequence {cases.replicator(body, 'donate-gbg')} {cell}\n"
         for cell, body in enumerate(bodies)
     )
-    world = alifelab.load(write_folder(case, tmp_path), seed=1)
+    world = load_case(case, tmp_path)
     assert world.occupied_cells().tolist() == survivors
 
 
 def test_the_resource_counts_the_sites_of_the_fragments_that_are_saved(tmp_path):
-    world = alifelab.load(write_folder(cases.STATISTICAL["gene transfer"], tmp_path), seed=1)
+    world = load_case(cases.STATISTICAL["gene transfer"], tmp_path)
     for changes in ({}, {"HGT_FRAGMENT_SIZE_MEAN": 25}, {"HGT_MAX_FRAGMENTS_PER_CELL": 2}):
         world.set(changes).step(12).save(tmp_path / "saved.npz")
         with np.load(tmp_path / "saved.npz") as saved:
@@ -58,7 +58,7 @@ def test_gene_transfer_that_cannot_run_is_refused(settings, resource, complaint,
 def test_the_old_name_of_explode_gives_the_same_run(tmp_path):
     def after(name):
         case = cases.mixed(name, [name, "m" * 40], "KABOOM_PROB 0.5", "")
-        world = alifelab.load(write_folder(case, tmp_path / name), seed=1).step(20)
+        world = load_case(case, tmp_path / name).step(20)
         return world.take_tallies("kabooms", "kaboom_kills"), world.occupied_cells().tolist()
 
     (kabooms, kills), cells = after("explode3")

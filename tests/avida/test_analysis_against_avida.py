@@ -3,8 +3,6 @@
 Record them again with `python -m avida.test_analysis_against_avida PATH/TO/avida`, run in tests/.
 """
 
-import json
-import lzma
 import sys
 from pathlib import Path
 from unittest import mock
@@ -171,14 +169,9 @@ def files_as_written(case, avida=None):
         return harness.run(case, 1, avida)
 
 
-@pytest.fixture(scope="module")
-def recorded():
-    return json.loads(lzma.decompress(RESULTS.read_bytes()))["files"]
-
-
 @pytest.mark.parametrize("name", CASES)
-def test_every_file_is_avidas_to_the_letter(name, recorded):
-    ours, theirs = files_as_written(CASES[name]), recorded[name]
+def test_every_file_is_avidas_to_the_letter(name):
+    ours, theirs = files_as_written(CASES[name]), harness.recorded(RESULTS)["files"][name]
     assert sorted(ours) == sorted(theirs)
     for file, text in theirs.items():
         pairs = zip([*ours[file].split("\n"), None], [*text.split("\n"), None], strict=False)
@@ -189,4 +182,4 @@ if __name__ == "__main__":
     files = {
         name: files_as_written(case, Path(sys.argv[1]).resolve()) for name, case in CASES.items()
     }
-    RESULTS.write_bytes(lzma.compress(json.dumps({"version": 1, "files": files}).encode()))
+    harness.keep(RESULTS, {"version": 1, "files": files})

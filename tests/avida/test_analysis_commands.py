@@ -2,8 +2,6 @@
 
 import io
 import itertools
-import json
-import lzma
 from html.parser import HTMLParser
 
 import numpy as np
@@ -90,7 +88,7 @@ def test_users_text_stays_text_in_every_page():
 
 def test_crossings_fail_as_often_as_in_avida():
     name = "crossings that fail"
-    recorded = json.loads(lzma.decompress(harness.results_of(analyze.__file__).read_bytes()))
+    recorded = harness.recorded(harness.results_of(analyze.__file__))
     theirs = numbers(recorded["exact"][name]["mates.dat"])[:, :2]
     ours = numbers(harness.run(analyze.EXACT[name], 1)["mates.dat"])[:, :2]
     assert (abs(ours - theirs) < 4 * np.sqrt(2 * theirs / analyze.CROSSINGS)).all()

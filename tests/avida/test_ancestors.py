@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 import pytest
-from avida_folders import ANCESTOR, make_folder
+from avida_folders import ANCESTOR, DOES_NOT, make_folder
 
 import alifelab
 from alifelab.core.errors import AlifelabError
@@ -113,9 +113,6 @@ def test_a_resource_flows_in_its_cellbox_as_in_a_world_of_that_size(tmp_path):
 def test_a_bad_cellbox_is_refused(tmp_path, options, message):
     with pytest.raises(AlifelabError, match=message):
         stocked(tmp_path, 5, 5, f"RESOURCE food:{options}")
-
-
-DOES_NOT = "wzcagcyopcuyb" + "c" * 28 + "zvfcaxgab"
 
 
 def test_a_global_resource_pays_only_within_its_cellbox(tmp_path):

@@ -2,14 +2,11 @@
 
 import numpy as np
 import pytest
-from avida_folders import ANCESTOR, make_folder
+from avida_folders import ANCESTOR, DOES_NOT, FILL, make_folder
 
 import alifelab
 from alifelab import AlifelabError, avida, load
 from alifelab.avida import Genome, evaluate, read_table
-
-FILL = "u begin InjectAll filename=default-heads.org\n"
-NOT = "wzcagcyopcuybcccccccccccccccccccccccccccczvfcaxgab"
 
 
 @pytest.fixture
@@ -99,18 +96,18 @@ def test_data_files_read_into_named_and_typed_columns(tmp_path, alifelab):
 
 
 def test_a_genome_is_analysed_in_the_world_that_it_came_from(tmp_path, alifelab):
-    make_folder(tmp_path, f"i InjectSequence {NOT} 0 9\nu 5 SavePopulation\nu 5 Exit")
+    make_folder(tmp_path, f"i InjectSequence {DOES_NOT} 0 9\nu 5 SavePopulation\nu 5 Exit")
     rich = {"reactions.0.processes.0.value": 6}
     world, plain = (load(tmp_path, rewards, seed=1) for rewards in (rich, {}))
-    genome, usual = world.dominant(), evaluate(NOT)["fitness"][0]
+    genome, usual = world.dominant(), evaluate(DOES_NOT)["fitness"][0]
     for analyse in (evaluate, avida.knockouts, avida.mutants, avida.landscapes, avida.trace):
         at_home = analyse(genome)
-        assert at_home.equals(analyse(NOT, setup=world.settings))
+        assert at_home.equals(analyse(DOES_NOT, setup=world.settings))
         assert not at_home.equals(analyse(genome, setup=plain.settings))
     both = evaluate([genome.replace(40, "nop-C"), plain.dominant()])
     assert both["fitness"].to_list() == [usual * 32, usual]
-    assert evaluate([genome, NOT])["fitness"].to_list() == [usual * 32] * 2
+    assert evaluate([genome, DOES_NOT])["fitness"].to_list() == [usual * 32] * 2
     with pytest.raises(AlifelabError, match="worlds with different settings"):
-        evaluate([genome, plain.dominant(), NOT])
+        evaluate([genome, plain.dominant(), DOES_NOT])
     alifelab("run", ".", "--set", "reactions.0.processes.0.value=6", "--out", "out")
     assert avida.lineage(tmp_path / "out/detail-5.spop")["fitness"][0] == usual * 32

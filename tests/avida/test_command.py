@@ -12,7 +12,7 @@ from avida_folders import ANCESTOR, make_folder, rows
 SHORT = (
     "u begin Inject default-heads.org\nu 0:10:end PrintCountData\nu 60 SavePopulation\nu 60 Exit"
 )
-COMMAND = [sys.executable, "-m", "alifelab", "avida"]
+COMMAND = [sys.executable, "-m", "alifelab", "avida", "-s", "1"]
 
 
 def test_rerun_with_the_printed_seed_repeats_the_run_and_keeps_the_old_files(tmp_path, alifelab):
@@ -71,7 +71,7 @@ def test_default_experiment_shows_a_bar_and_stops_tidily_on_ctrl_c(tmp_path):
     ) as run:
         os.close(terminal)
         shown = b""
-        while not re.search(rb"update \d{4}  generation .* fitness .* tasks .* left", shown):
+        while not re.search(rb"update \d{4,}  generation .* fitness .* tasks .* left", shown):
             shown += os.read(screen, 4096)
         run.send_signal(signal.SIGINT)
         assert run.wait() == 128 + signal.SIGINT

@@ -1,14 +1,18 @@
 """Avida's features and its less expected corners, against what Avida 2.14.0 wrote."""
 
-import functools
 import importlib
-import json
-import lzma
 import pkgutil
 
 import pytest
 from avida.recorded import corners
-from avida.recorded.harness import exact_faults, results_of, run, sample, statistical_faults
+from avida.recorded.harness import (
+    exact_faults,
+    recorded,
+    results_of,
+    run,
+    sample,
+    statistical_faults,
+)
 from avida.recorded.laws import check_the_laws
 
 GROUPS = [
@@ -17,9 +21,8 @@ GROUPS = [
 ]
 
 
-@functools.cache
-def recorded(cases):
-    return json.loads(lzma.decompress(results_of(cases.__file__).read_bytes()))
+def avidas(cases):
+    return recorded(results_of(cases.__file__))
 
 
 def every(kind):
@@ -31,12 +34,12 @@ def every(kind):
 @pytest.mark.parametrize(("cases", "name"), every("EXACT"))
 def test_what_needs_no_chance_is_as_in_avida(cases, name):
     case = cases.EXACT[name]
-    assert exact_faults(case, run(case, 1001), recorded(cases)["exact"][name]) == []
+    assert exact_faults(case, run(case, 1001), avidas(cases)["exact"][name]) == []
 
 
 @pytest.mark.parametrize(("cases", "name"), every("STATISTICAL"))
 def test_what_needs_chance_is_spread_as_in_avida(cases, name):
-    ours, theirs = sample(cases.STATISTICAL[name], 1001), recorded(cases)["statistical"][name]
+    ours, theirs = sample(cases.STATISTICAL[name], 1001), avidas(cases)["statistical"][name]
     assert statistical_faults(ours, theirs) == []
     varied = [key for key, values in theirs.items() if len(set(values)) > len(values) // 2]
     assert all(len(set(ours[key])) > 1 for key in varied)

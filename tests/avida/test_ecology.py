@@ -1,12 +1,10 @@
 """Sex and demes: against what Avida 2.14.0 wrote, under the three laws, and in saved files."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from avida.recorded import ecology_cases as cases
-from avida.recorded.harness import HERE, run, write_folder
-from stored import stored_arrays
+from avida.recorded.harness import HERE, Case, load_case, recorded, run
+from stored import reopened, stored_bytes
 
 import alifelab
 from alifelab import avida
@@ -15,7 +13,6 @@ from alifelab.core.run import Plan, Recipe, Run
 from alifelab.worlds.avida.reports.printing import REPORTS
 from alifelab.worlds.avida.world import AvidaWorld
 
-RECORDED = cases.recorded()["cases"]
 SMALL = {"WORLD_X": 44, "WORLD_Y": 44}
 MATRIX = "DEMES_MIGRATION_METHOD 4 MIGRATION_FILE m"
 LAWFUL = [
@@ -32,14 +29,6 @@ LAWFUL = [
 ]
 
 
-def start(case, folder, seed=1):
-    return alifelab.load(write_folder(case, folder), seed=seed)
-
-
-def state(world):
-    return {name: array.tobytes() for name, array in stored_arrays(world).items()}
-
-
 def sizes(world):
     config = world.settings.config
     return np.bincount(world.population()["cell"] // config.deme_size, minlength=config.demes)
@@ -47,23 +36,22 @@ def sizes(world):
 
 @pytest.mark.parametrize("name", [*cases.EXACT, *cases.QUICK])
 def test_as_in_avida(name):
-    assert cases.faults(name, RECORDED[name]) == []
+    assert cases.faults(name, recorded(cases.RESULTS)["cases"][name]) == []
 
 
 def test_the_comparison_sees_another_kind_of_crossover():
-    assert cases.faults("crossover", RECORDED["crossover MODULE_NUM 4"])
+    assert cases.faults("crossover", recorded(cases.RESULTS)["cases"]["crossover MODULE_NUM 4"])
 
 
 @pytest.mark.parametrize("name", LAWFUL)
 def test_looking_and_resuming_change_nothing(name, tmp_path):
-    world = start(cases.STATISTICAL[name], tmp_path)
-    expected = state(start(cases.STATISTICAL[name], tmp_path).step(160))
+    world = load_case(cases.STATISTICAL[name], tmp_path)
+    expected = stored_bytes(load_case(cases.STATISTICAL[name], tmp_path).step(160))
     for _ in range(4):
         for _ in range(40):
             world.step(1).cell(0, 0)
-        world.save(tmp_path / "saved.npz")
-        world = alifelab.load(tmp_path / "saved.npz")
-    assert state(world) == expected
+        world = reopened(world)
+    assert stored_bytes(world) == expected
 
 
 def test_the_stored_checkpoint_opens_whole_and_goes_on():
@@ -71,7 +59,7 @@ def test_the_stored_checkpoint_opens_whole_and_goes_on():
     with np.load(HERE / "ecology-1.npz") as stored:
         assert len(stored["waiting_genomes"])
         assert len(stored["founders"])
-        now = state(world)
+        now = stored_bytes(world)
         assert all(now[name] == stored[name].tobytes() for name in now.keys() & set(stored))
         assert set(stored) - now.keys() <= {"alifelab", "history"}
     assert world.step(50).row()["organisms"]
@@ -92,7 +80,10 @@ def test_a_loaded_population_keeps_both_parents(tmp_path):
     saved = run(cases.sexual(), 1)["detail-100.spop"]
     case = cases.sexual(events="")
     case.files |= {"old.spop": saved, "events.cfg": "u begin LoadPopulation old.spop\n"}
-    after, before = avida.genotypes(start(case, tmp_path)), avida.genotypes(tmp_path / "old.spop")
+    after, before = (
+        avida.genotypes(load_case(case, tmp_path)),
+        avida.genotypes(tmp_path / "old.spop"),
+    )
 
     def families(table):
         sequences = dict(table.select("id", "sequence").rows())
@@ -120,7 +111,7 @@ def test_a_resumed_run_writes_the_same_deme_files(tmp_path):
     prints = "".join(f"u begin:9 {r.action}\n" for r in REPORTS.values() if "demes" in r.needs)
     settings = f"{MATRIX} DEMES_MIGRATION_RATE 0.1 DEMES_REPLICATE_BIRTHS 5 DEMES_USE_GERMLINE 1"
     case = cases.in_demes(settings, f"u 90 KillProb 1\n{prints}", files={"m": "1,2,3,4\n" * 4})
-    given = start(case, tmp_path).settings
+    given = load_case(case, tmp_path).settings
     for name, steps in (("whole", 90), ("parts", 49)):
         Run.start(Recipe(AvidaWorld, given, 5), tmp_path / name, Plan(steps=steps)).complete(id)
     resume(tmp_path / "parts", 90, quiet=True)
@@ -134,14 +125,14 @@ def test_a_resumed_run_writes_the_same_deme_files(tmp_path):
 
 def test_a_transfer_moves_its_share_of_a_deme(tmp_path):
     settings = "WORLD_X 50 WORLD_Y 40 NUM_DEMES 2 DEMES_PROB_ORG_TRANSFER 0.3"
-    world = start(cases.in_demes(settings, start="u begin InjectAll plain.org"), tmp_path)
+    world = load_case(cases.in_demes(settings, start="u begin InjectAll plain.org"), tmp_path)
     stayed, moved = sizes(world.act("ReplicateDeme 0"))
     assert stayed + moved == 1000
     assert abs(moved - 300) < 4 * np.sqrt(1000 * 0.3 * 0.7)
 
 
 def test_migration_can_be_switched_on_in_a_running_world(tmp_path):
-    world = start(cases.migrating(""), tmp_path).step(60)
+    world = load_case(cases.migrating(""), tmp_path).step(60)
     assert np.flatnonzero(sizes(world)).tolist() == [1]
     assert sizes(world.act("SetConfig DEMES_MIGRATION_RATE 0.5").step(400)).all()
 
@@ -169,20 +160,20 @@ def test_migration_can_be_switched_on_in_a_running_world(tmp_path):
 )
 def test_what_cannot_be_run_is_refused_by_name(tmp_path, settings, events, matrix, message):
     with pytest.raises(alifelab.AlifelabError, match=message):
-        start(cases.in_demes(settings, events, files={"m": matrix}), tmp_path)
+        load_case(cases.in_demes(settings, events, files={"m": matrix}), tmp_path)
 
 
 def test_a_deme_without_a_germline_cannot_replicate(tmp_path):
     case = cases.migrating("DEMES_USE_GERMLINE 1 DEMES_MIGRATION_RATE 1")
     with pytest.raises(alifelab.AlifelabError, match=r"deme 0 .* has no germline"):
-        start(case, tmp_path).step(60).act("ReplicateDemes all")
+        load_case(case, tmp_path).step(60).act("ReplicateDemes all")
 
 
 def test_a_checkpoint_opens_after_a_route_has_been_closed_bit_by_bit(tmp_path):
     events = "u begin InjectDemes default-heads.org\nu 1:1:3 AlterMigrationConnection 0 1 -0.1\n"
-    case = SimpleNamespace(
+    case = Case(
         settings="WORLD_X 3 WORLD_Y 9 NUM_DEMES 3 DEMES_MIGRATION_METHOD 4 MIGRATION_FILE routes",
         files={"routes": "0,0.3,1\n1,0,1\n1,1,0\n", "events.cfg": events},
     )
-    start(case, tmp_path).step(5).save(tmp_path / "saved.npz")
+    load_case(case, tmp_path).step(5).save(tmp_path / "saved.npz")
     assert alifelab.load(tmp_path / "saved.npz").settings.migration[0] == (0, 0, 1)

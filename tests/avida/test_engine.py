@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from avida_folders import ANCESTOR, make_folder, read_folder, rows
+from avida_folders import ANCESTOR, FILL, make_folder, read_folder, rows
 from stored import stored_arrays
 
 import alifelab
@@ -21,7 +21,6 @@ VARIANTS = [
     {"DIVIDE_METHOD": 2, "ALLOC_METHOD": 2, "REQUIRE_ALLOCATE": 0, "SLICING_METHOD": 2},
     {"DIV_INS_PROB": 0.02, "DIV_DEL_PROB": 0.01, "MAX_LABEL_EXE_SIZE": 3, "SLICING_METHOD": 0},
 ]
-FILL = "u begin InjectAll filename=default-heads.org\n"
 
 
 def run(path, events, updates, **settings):

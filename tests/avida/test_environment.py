@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from avida.recorded.corners import environment as cases
 from avida.recorded.harness import Case, write_folder
-from test_laws import outcome
+from avida.recorded.laws import check_pauses
+from stored import outcome
 
 import alifelab
 from alifelab.core.errors import AlifelabError
@@ -48,15 +49,7 @@ def test_looking_and_resuming_change_nothing(tmp_path, name):
         assert world.row()["generation"] > 1
         return outcome(world)
 
-    def look(world):
-        world.cell(1, 1), world.population()
-        return world
-
-    def resume(world):
-        world.save(tmp_path / "saved.npz")
-        return alifelab.load(tmp_path / "saved.npz")
-
-    assert run(48, lambda world: world) == run(4, look) == run(12, resume)
+    check_pauses(run, 48, 4, 12)
 
 
 def test_memos_suit_a_task_that_any_output_performs(tmp_path):

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from avida.recorded.harness import rows_of
+from avida.recorded.laws import check_pauses
 from avida_folders import ANCESTOR, INCLUDE, make_folder, read_folder, rows
-from test_laws import outcome
+from stored import outcome
 
 import alifelab
 from alifelab import avida
@@ -49,15 +50,7 @@ def test_the_manuals_feature_has_settings_inherited_traits_and_a_file(tmp_path):
             world = pause(world.step(steps))
         return outcome(world)
 
-    def look(world):
-        world.cell(1, 1), world.population()
-        return world
-
-    def resume(world):
-        world.save(tmp_path / "saved.npz")
-        return alifelab.load(tmp_path / "saved.npz")
-
-    assert run(48, lambda world: world) == run(1, look) == run(8, resume)
+    check_pauses(run, 48, 1, 8)
 
 
 def test_hooks_see_every_birth_divide_and_death_and_a_checkpoint_needs_them(tmp_path):

@@ -1,8 +1,5 @@
 """Gradient resources: what chance makes of them, changing them, and their pictures."""
 
-import json
-import lzma
-
 import numpy as np
 import pytest
 from avida.recorded import harness
@@ -11,7 +8,6 @@ from avida.recorded.corners import gradients
 import alifelab
 from alifelab.core.errors import AlifelabError
 
-RECORDED = json.loads(lzma.decompress(harness.results_of(gradients.__file__).read_bytes()))["exact"]
 WIDTH, HEIGHT = 31, 27
 
 
@@ -54,7 +50,8 @@ def shape_figures(files):
 def test_chance_shapes_them_as_in_avida(name):
     figures = path_figures if name in gradients.PATHS else shape_figures
     ours = harness.run((gradients.PATHS | gradients.SHAPES)[name], 1001)
-    assert not harness.statistical_faults(figures(ours), figures(RECORDED[name]))
+    theirs = harness.recorded(harness.results_of(gradients.__file__))["exact"][name]
+    assert not harness.statistical_faults(figures(ours), figures(theirs))
 
 
 FOOD = "food:peakx=4:peaky=3:height=3:spread=4:plateau=2"
@@ -65,7 +62,7 @@ def start(tmp_path, environment, *events, settings=""):
     lines = "".join(f"GRADIENT_RESOURCE {line}\n" for line in environment.split())
     size = f"WORLD_X 9 WORLD_Y 7 DEATH_METHOD 0 {settings}"
     case = gradients.folder(size, f"{lines}RESOURCE plain:geometry=grid\n", events, "", 100)
-    return alifelab.load(harness.write_folder(case, tmp_path), seed=1)
+    return harness.load_case(case, tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -144,7 +141,7 @@ def test_the_landscape_lies_under_the_organisms(tmp_path):
 
 def test_a_forged_checkpoint_reaches_no_kernel(tmp_path):
     case = gradients.LAWFUL["gradients"]
-    alifelab.load(harness.write_folder(case, tmp_path), seed=1).step(7).save(tmp_path / "a.npz")
+    harness.load_case(case, tmp_path).step(7).save(tmp_path / "a.npz")
     arrays = dict(np.load(tmp_path / "a.npz"))
     for name in ("listed", "height", "far_soiled", "corner", "axis", "count", "max_size", "peak"):
         for value in (-(2**50), 2**50):

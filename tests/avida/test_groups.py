@@ -2,7 +2,7 @@
 
 import pytest
 from avida.recorded.corners.groups import MATING, founded, suitors
-from avida.recorded.harness import write_folder
+from avida.recorded.harness import load_case, write_folder
 
 import alifelab
 from alifelab.core.errors import AlifelabError
@@ -30,7 +30,7 @@ def test_a_fault_is_named_before_the_run(tmp_path, settings, event, fault):
 def test_thousands_of_groups_are_told_apart(tmp_path):
     """Each organism joins the group that its first input numbers."""
     case = founded("join-group", "USE_FORM_GROUPS 1", ["y join-group"], "", side=50)
-    world = alifelab.load(write_folder(case, tmp_path), seed=1).step(2)
+    world = load_case(case, tmp_path).step(2)
     opinions = world.traits("opinion")[world.occupied_cells()]
     assert world.row()["groups"] == len(set(opinions.tolist())) > 2400
 

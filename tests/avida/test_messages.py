@@ -3,15 +3,10 @@
 import numpy as np
 import pytest
 from avida.recorded.corners import messages as cases
-from avida.recorded.harness import rows_of, run, write_folder
+from avida.recorded.harness import load_case, rows_of, run
 
-import alifelab
 from alifelab.core.errors import AlifelabError
 from alifelab.worlds.avida.population import journal
-
-
-def start(case, folder):
-    return alifelab.load(write_folder(case, folder), seed=1)
 
 
 @pytest.mark.parametrize(
@@ -29,12 +24,12 @@ def start(case, folder):
 )
 def test_what_avida_stops_on_is_refused(names, settings, complaint, tmp_path):
     with pytest.raises(AlifelabError, match=complaint):
-        start(cases.living(names, settings), tmp_path)
+        load_case(cases.living(names, settings), tmp_path)
 
 
 def test_an_inbox_without_a_limit_keeps_its_oldest_messages(tmp_path):
     settings = "SLICING_METHOD 0 MESSAGE_RECV_BUFFER_SIZE -1"
-    world = start(cases.demes(["inc send-msg"], "", settings, (2, 1), 99), tmp_path).step(40)
+    world = load_case(cases.demes(["inc send-msg"], "", settings, (2, 1), 99), tmp_path).step(40)
     assert world.traits("messages_waiting").tolist() == [256, 256]
     labels = world.traits("inbox")[0, ::3] >> 32
     assert labels.tolist() == list(range(1, 257))
@@ -45,7 +40,7 @@ def test_a_log_that_is_never_printed_stops_the_run(tmp_path, monkeypatch):
     monkeypatch.setattr(journal, "MOST_LINES", 20_000)
     case = cases.demes(["bcast1"], "u 999 PrintMessageLog", cases.LOGGED, (3, 3), 999)
     with pytest.raises(AlifelabError, match="print it more often"):
-        start(case, tmp_path).step(30)
+        load_case(case, tmp_path).step(30)
 
 
 def test_interrupts_are_counted_by_type():
@@ -62,7 +57,7 @@ def test_interrupts_are_counted_by_type():
 
 def test_a_consensus_is_replaced_by_a_value_within_the_range(tmp_path):
     events = "i AssignRandomCellData\nu 1:1 IteratedConsensus 99 1 0 1"
-    world = start(cases.demes([cases.ELECTOR] * 20, events, "", (3, 1), 99), tmp_path)
+    world = load_case(cases.demes([cases.ELECTOR] * 20, events, "", (3, 1), 99), tmp_path)
     marks = world._population.parts["cell_data"].own.marks["data"].reshape(20, 3)
     before = marks.copy()
     row = world.step(10).row()

@@ -2,16 +2,11 @@
 
 import pytest
 from avida.recorded.corners import movement
-from avida.recorded.harness import run, write_folder
+from avida.recorded.harness import load_case, run
 
-import alifelab
 from alifelab.core.errors import AlifelabError
 
 GRID = "GRID g:width=2:height=1:initx=0:inity=0:initfacing=2:states=a,b:grid=a,b"
-
-
-def load(case, tmp_path, seed=1):
-    return alifelab.load(write_folder(case, tmp_path), seed=seed)
 
 
 @pytest.mark.parametrize(
@@ -40,7 +35,9 @@ def test_what_crashes_avida_is_refused(names, settings, environment, event, comp
 
 
 def test_walkers_are_neither_lost_nor_doubled(tmp_path):
-    world = load(movement.crowd(movement.WALKS, "SLICING_METHOD 1", empty=movement.GAPS), tmp_path)
+    world = load_case(
+        movement.crowd(movement.WALKS, "SLICING_METHOD 1", empty=movement.GAPS), tmp_path
+    )
     before = sorted(world.step(1).population()["genotype"])
     after = world.step(6).population()
     assert sorted(after["genotype"]) == before
@@ -51,7 +48,7 @@ def test_each_slot_has_its_own_number_of_events(tmp_path):
     """Avida leaves a flag of these events unset, and then never ends them."""
     slots = "u 0 DelayedDemeEventsPerSlots 0 0 0 0 -1 1 0 4 5 1 3"
     case = movement.crowd("move", "NUM_DEMES 2 DEMES_MAX_AGE 40", events=[slots], updates=44)
-    world = load(case, tmp_path)
+    world = load_case(case, tmp_path)
     active = [world.step(1).row()["active_events"] for _ in range(43)]
     # Each lasts one update. Only one that was due at the first update can have been missed.
     assert 8 - 2 <= sum(active) <= 40
@@ -66,6 +63,6 @@ def test_a_deme_that_kills_its_events_replicates(ratio, is_replaced, tmp_path):
     ]
     settings = f"NUM_DEMES 2 DEMES_MAX_AGE 20 DEMES_MIM_EVENTS_KILLED_RATIO {ratio}"
     case = movement.crowd("kill-cell-event", settings, events=events)
-    row = load(case, tmp_path).step(7).row()
+    row = load_case(case, tmp_path).step(7).row()
     assert row["events_killed"] == 2
     assert (row["deme_replacements"] > 0) == is_replaced

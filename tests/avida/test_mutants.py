@@ -2,7 +2,6 @@
 
 import itertools
 import random
-import subprocess
 import sys
 
 import numpy as np
@@ -86,11 +85,8 @@ def test_mutants_are_as_the_test_cpu_finds_them_one_by_one(tmp_path):
         assert ((colony.fitness.ravel() > 0) == results["viable"])[differs].all()
 
 
-def test_mutants_stay_in_bounds(monkeypatch):
-    monkeypatch.setenv("NUMBA_BOUNDSCHECK", "1")
-    monkeypatch.setenv("PYTHONPATH", ":".join(sys.path))
-    done = subprocess.run([sys.executable, __file__, "5", "6", "1"], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr[-2000:]
+def test_mutants_stay_in_bounds(with_bounds_checks):
+    with_bounds_checks(__file__, "5", "6", "1")
 
 
 def test_mean_fitness_under_failure_is_as_in_theory():

@@ -9,9 +9,8 @@ import numpy as np
 import pytest
 from avida.recorded import parasite_cases
 from avida.recorded.cases import ANCESTOR, NAMES, NO_MUTATION, instruction_set
-from avida.recorded.harness import Case, write_folder
+from avida.recorded.harness import Case, load_case
 
-import alifelab
 from alifelab.worlds.avida.features.demes.settings import GERMLINE_RATES
 from alifelab.worlds.avida.hardware.tape import letters_of
 from alifelab.worlds.avida.model.config import RATES
@@ -109,7 +108,7 @@ def load(path, settings, events, instructions=None):
         "events.cfg": events,
     }
     case = Case(f"{rules} {NO_MUTATION} MAX_GENOME_SIZE 2048 {settings}", files)
-    return alifelab.load(write_folder(case, path), seed=1)
+    return load_case(case, path)
 
 
 def genomes_in(world, cells):

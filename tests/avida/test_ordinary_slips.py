@@ -4,7 +4,7 @@ import pytest
 from avida.recorded import parasite_cases
 from avida.recorded.harness import write_folder
 from avida_folders import ANCESTOR, make_folder, read_folder
-from test_laws import outcome
+from stored import outcome
 
 import alifelab
 from alifelab.cli import avida_command

@@ -1,11 +1,17 @@
 """The TransSMT CPU and parasites: against Avida 2.14.0, under the three laws, and from Python."""
 
-import json
-import lzma
-
 import numpy as np
 import pytest
-from avida.recorded.harness import HERE, exact_faults, run, statistical_faults, write_folder
+from avida.recorded.harness import (
+    HERE,
+    exact_faults,
+    load_case,
+    recorded,
+    run,
+    statistical_faults,
+    write_folder,
+)
+from avida.recorded.laws import check_pauses
 from avida.recorded.parasite_cases import (
     EXACT,
     FOOD,
@@ -22,8 +28,7 @@ from avida.recorded.parasite_cases import (
     transsmt,
 )
 from avida_folders import make_folder
-from stored import stored_arrays
-from test_laws import EVERY, outcome
+from stored import EVERY, outcome, stored_arrays
 
 import alifelab
 from alifelab.avida import evaluate, genotypes, phylogeny, trace
@@ -32,20 +37,18 @@ from alifelab.core.checkpoint import Saved
 SAMPLE = HERE / "parasites-1.npz"
 
 
-@pytest.fixture(scope="module")
-def recorded():
-    return json.loads(lzma.decompress(RESULTS.read_bytes()))
-
-
 @pytest.mark.parametrize("name", EXACT)
-def test_every_field_is_avidas(name, recorded):
-    assert exact_faults(EXACT[name], run(EXACT[name], 7), mended(recorded["exact"][name])) == []
+def test_every_field_is_avidas(name):
+    assert (
+        exact_faults(EXACT[name], run(EXACT[name], 7), mended(recorded(RESULTS)["exact"][name]))
+        == []
+    )
 
 
 @pytest.mark.parametrize("name", list(STATISTICAL)[:5])
-def test_epidemics_are_spread_as_in_avida(name, recorded):
+def test_epidemics_are_spread_as_in_avida(name):
     ours = sample_epidemic(STATISTICAL[name], 101)
-    assert statistical_faults(ours, recorded["statistical"][name]) == []
+    assert statistical_faults(ours, recorded(RESULTS)["statistical"][name]) == []
 
 
 def stormy(settings):
@@ -77,15 +80,7 @@ STORMS = [
 def test_the_laws_hold(tmp_path, settings):
     folder = write_folder(stormy(settings), tmp_path / "folder")
 
-    def look(world):
-        json.dumps(world.cell(1, 1)), world.population(), world.picture()
-        return world
-
-    def resume(world):
-        world.save(folder / "saved.npz")
-        return alifelab.load(folder / "saved.npz")
-
-    def steered(steps, pause=lambda world: world):
+    def steered(steps, pause):
         world = alifelab.load(folder, EVERY, seed=3)
         for _ in range(0, 90, steps):
             world = pause(world.step(steps))
@@ -95,7 +90,7 @@ def test_the_laws_hold(tmp_path, settings):
         assert world.history()["parasites"].max() > 5
         return outcome(world)
 
-    assert steered(30) == steered(1, look) == steered(10, resume)
+    check_pauses(steered, 30, 1, 10)
 
 
 def test_the_stored_sample_opens_whole_and_goes_on():
@@ -123,7 +118,7 @@ def test_a_forged_cpu_is_refused(field):
 
 
 def test_python_sees_who_is_infected_and_by_what(tmp_path):
-    world = alifelab.load(write_folder(epidemic(), tmp_path / "folder"), seed=1).step(18)
+    world = load_case(epidemic(), tmp_path / "folder").step(18)
     infected = world.population().filter(parasites=1)
     assert infected["cell"].to_list() == list(range(24, 56))
     assert set(infected["parasite_sequence"]) == {PARASITE}
@@ -137,7 +132,7 @@ def test_python_sees_who_is_infected_and_by_what(tmp_path):
 
 def test_the_ancestry_includes_parasites(tmp_path):
     case = epidemic("INJECT_MUT_PROB 0.02")
-    world = alifelab.load(write_folder(case, tmp_path / "folder"), seed=1).step(60)
+    world = load_case(case, tmp_path / "folder").step(60)
     carried = set(world.population()["parasite_genotype"]) - {-1}
     assert len(carried) > 1
     assert carried < set(genotypes(world)["id"])
@@ -146,13 +141,13 @@ def test_the_ancestry_includes_parasites(tmp_path):
 
 def test_the_dominant_genome_is_a_hosts(tmp_path):
     case = epidemic("COPY_MUT_PROB 0.02", events=f"u 18 InjectParasiteSequence {PARASITE} ABB 0 64")
-    world = alifelab.load(write_folder(case, tmp_path / "folder"), seed=1).step(18)
+    world = load_case(case, tmp_path / "folder").step(18)
     assert world.row()["dominant_abundance"] == world.row()["parasites"]
     assert world.dominant().sequence in set(world.population()["sequence"])
 
 
 def test_a_trace_ends_at_the_divide(tmp_path):
-    setup = alifelab.load(write_folder(epidemic(), tmp_path / "folder"), seed=1).settings
+    setup = load_case(epidemic(), tmp_path / "folder").settings
     steps = trace(HOST, setup)
     assert len(steps) == evaluate(HOST, setup)["gest_time"][0]
     last = steps.row(-1, named=True)
@@ -172,7 +167,7 @@ def test_a_saved_population_loads_with_its_parasites(tmp_path):
         "events.cfg": "u 0 LoadPopulation saved.spop\n",
     }
     case.files["events.cfg"] = f"u begin InjectSequence {HOST}\n" + case.files["events.cfg"]
-    second = alifelab.load(write_folder(case, tmp_path / "second"), seed=1)
+    second = load_case(case, tmp_path / "second")
     columns = ["cell", "sequence", "parasite_sequence"]
     assert first.population()["parasites"].sum() > 5
     assert second.population()[columns].equals(first.population()[columns])

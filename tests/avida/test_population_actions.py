@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from avida.recorded.cases import NAMES, instruction_set
 from avida.recorded.corners import population as cases
-from avida.recorded.harness import Case, write_folder
-from test_laws import EVERY, outcome
+from avida.recorded.harness import Case, load_case, write_folder
+from stored import EVERY, outcome, reopened
 
 import alifelab
 from alifelab.cli import avida_command
@@ -34,7 +34,7 @@ WITH_STATE = [
 
 def load(path, settings="", events="i Inject default-heads.org", **files):
     case = Case(f"WORLD_X 6 WORLD_Y 6 {settings}", {"events.cfg": events} | files)
-    return alifelab.load(write_folder(case, path), seed=1)
+    return load_case(case, path)
 
 
 @pytest.mark.parametrize("name", WITH_STATE)
@@ -42,8 +42,7 @@ def test_a_resumed_run_equals_the_uninterrupted_one(name, tmp_path):
     folder = write_folder((cases.EXACT | cases.STATISTICAL)[name], tmp_path / "folder")
     whole, resumed = (alifelab.load(folder, EVERY, seed=1) for _ in range(2))
     for steps in (1, 3, 4, 12):
-        resumed.step(steps).save(tmp_path / "saved.npz")
-        resumed = alifelab.load(tmp_path / "saved.npz")
+        resumed = reopened(resumed.step(steps))
         whole.step(steps)
     assert outcome(resumed) == outcome(whole)
 

@@ -9,6 +9,7 @@ from avida.recorded.cases import WORKER
 from avida.recorded.corners.reports import FOOD
 from avida.recorded.report_cases import RESOURCES
 from avida_folders import ANCESTOR, make_folder, read_folder, rows
+from stored import files_in
 
 from alifelab.cli.world_commands import resume
 from alifelab.core.errors import AlifelabError
@@ -144,11 +145,6 @@ def test_the_dominant_genotype_can_be_injected_again(tmp_path):
     assert again.events[0].action.sequence == world.dominant().sequence
 
 
-def written(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and path.name not in OWN_FILES)
-    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
-
-
 def test_a_resumed_run_writes_the_same_bytes(tmp_path):
     given = experiment(tmp_path, f"{START}u 20:20 KillProb 0.2\n{EVERYTHING}", RESOURCES)
     for name, steps in (("whole", 70), ("parts", 29)):
@@ -156,9 +152,9 @@ def test_a_resumed_run_writes_the_same_bytes(tmp_path):
         run.complete(lambda last: None)
     for steps in (40, 70):
         resume(tmp_path / "parts", steps, quiet=True)
-    whole = written(tmp_path / "whole")
+    whole = files_in(tmp_path / "whole", *OWN_FILES)
     assert {"resource_spring.m", "grid_dumps/max_res_grid.70.dat", "stats.dat"} <= whole.keys()
-    assert written(tmp_path / "parts") == whole
+    assert files_in(tmp_path / "parts", *OWN_FILES) == whole
 
 
 @pytest.mark.parametrize("environment", [RESOURCES, FOOD], ids=["plain", "with food"])

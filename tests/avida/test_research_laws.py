@@ -1,14 +1,14 @@
 """The three laws, in folders that between them use resources, mutations, births and actions."""
 
-import os
 import string
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from avida.recorded.cases import ANCESTOR, NAMES, WORKER, instruction_set
 from avida.recorded.corners.instructions import EVERY_INSTRUCTION, TWO_SETS
+from avida.recorded.harness import Case, write_folder
+from avida.recorded.laws import look
 from avida.recorded.research_cases import (
     CHANGES,
     CLASSIC_SET,
@@ -20,11 +20,10 @@ from avida.recorded.research_cases import (
     SPATIAL_FOOD,
 )
 from avida_folders import make_folder
-from test_laws import EVERY, outcome
+from stored import EVERY, outcome, reopened
 
 import alifelab
 from alifelab.core.settings_file import settings_text
-from alifelab.worlds.avida.formats.folder import STOCK
 from alifelab.worlds.avida.model.config import RATES
 
 STEPS = 90
@@ -90,26 +89,16 @@ FOLDERS = {
 }
 
 
-def write_folder(path, name, more_settings=""):
+def folder_of(path, name, more_settings=""):
     settings, genomes, events, files = FOLDERS[name]
-    words = f"WORLD_X 6 WORLD_Y 5 AVE_TIME_SLICE 90 AGE_LIMIT 60 {settings} {more_settings}".split()
-    chosen = dict(zip(words[::2], words[1::2], strict=True))
     arrivals = "".join(
         f"u begin:40 InjectSequence {genome} {10 * number} {10 * number + 14}\n"
         for number, genome in enumerate(genomes)
     )
     events += f"\nu 0:1 InjectSequence {'c' * 60} 29 30 1\n"  # Against extinction.
-    config = "".join(f"{setting} {value}\n" for setting, value in chosen.items())
-    path.mkdir()
-    for file, text in {
-        "instset-heads.cfg": (STOCK / "instset-heads.cfg").read_text(),
-        "environment.cfg": MIXED_FOOD,
-        "avida.cfg": f"{config}#include instset-heads.cfg\n",
-        "events.cfg": arrivals + events,
-        **files,
-    }.items():
-        (path / file).write_text(text)
-    return path
+    settings = f"WORLD_X 6 WORLD_Y 5 AVE_TIME_SLICE 90 AGE_LIMIT 60 {settings} {more_settings}"
+    files = {"environment.cfg": MIXED_FOOD, "events.cfg": arrivals + events} | files
+    return write_folder(Case(settings, files), path)
 
 
 def steered(world, steps, pause=lambda world: world):
@@ -124,15 +113,13 @@ def steered(world, steps, pause=lambda world: world):
 
 
 def check_laws(folder):
-    def look(world):
-        world.row(), world.cell(1, 1), world.population(), world.picture()
+    def meddle(world):
         if world.steps % 20 == 11:
             world.fork().act("KillProb 0.5").step(3)
-        return world
+        return look(world)
 
     def resume(world):
-        world.save(folder / "saved.npz")
-        return alifelab.load(folder / "saved.npz").fork()
+        return reopened(world).fork()
 
     world = alifelab.load(folder, EVERY, seed=3)
     (folder / "settings.toml").write_text(settings_text(world.kind, world.settings, 3, ""), "utf-8")
@@ -140,13 +127,13 @@ def check_laws(folder):
     assert world.steps == STEPS
     assert world.history()["generation"].max() > 0
     assert steered(alifelab.load(folder / "settings.toml"), 30) == expected
-    assert steered(alifelab.load(folder, EVERY, seed=3), 1, look) == expected
+    assert steered(alifelab.load(folder, EVERY, seed=3), 1, meddle) == expected
     assert steered(alifelab.load(folder, EVERY, seed=3), 15, resume) == expected
 
 
 @pytest.mark.parametrize("name", FOLDERS)
 def test_the_laws_hold(tmp_path, name):
-    check_laws(write_folder(tmp_path / "folder", name))
+    check_laws(folder_of(tmp_path / "folder", name))
 
 
 def test_serial_transfer_chooses_the_same_after_a_checkpoint(tmp_path):
@@ -176,13 +163,10 @@ def test_point_mutations_fall_alike_after_a_checkpoint(tmp_path, asking, test):
     assert outcome(fork.step(10)) == outcome(world.step(10))
 
 
-def test_heavy_mutation_keeps_the_laws_and_stays_in_bounds(tmp_path, monkeypatch):
+def test_heavy_mutation_keeps_the_laws_and_stays_in_bounds(tmp_path, with_bounds_checks):
     heavy = f"{every_mutation(0.4)} MAX_GENOME_SIZE 2048 OFFSPRING_SIZE_RANGE 8 MIN_EXE_LINES 0.1"
-    folders = [write_folder(tmp_path / name, name, heavy) for name in FOLDERS]
-    monkeypatch.setenv("NUMBA_BOUNDSCHECK", "1")
-    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
-    done = subprocess.run([sys.executable, __file__, *folders], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr[-2000:]
+    folders = [folder_of(tmp_path / name, name, heavy) for name in FOLDERS]
+    with_bounds_checks(__file__, *folders)
 
 
 if __name__ == "__main__":

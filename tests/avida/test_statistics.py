@@ -1,18 +1,17 @@
 """First appearances, ancestors, demes, sex and parasites, each against a second way of counting."""
 
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import polars
+from avida_folders import ANCESTOR
+from stored import SAMPLES
 
 import alifelab
-from alifelab.avida import Genome, genotypes, lineage
+from alifelab.avida import genotypes, lineage
 from alifelab.core.settings import changed
 from alifelab.worlds.avida.analysis.watch import Watcher
 from alifelab.worlds.avida.features.parasites.trial import evaluate_parasites, parasite_knockouts
-
-ANCESTOR = Genome.ancestor().sequence
 
 
 def test_a_task_first_appears_where_a_row_for_every_update_first_has_it():
@@ -28,7 +27,7 @@ def test_a_task_first_appears_where_a_row_for_every_update_first_has_it():
 
 
 def test_a_world_from_format_1_keeps_its_columns_and_claims_no_first_appearance(tmp_path):
-    sample = Path(__file__).parents[1] / "samples" / "avida-1.npz"
+    sample = SAMPLES / "avida-1.npz"
     alifelab.load(sample).step(20).save(tmp_path / "later.npz")
     world = alifelab.load(tmp_path / "later.npz").fork()
     with np.load(sample) as stored:

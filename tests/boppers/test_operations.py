@@ -1,14 +1,11 @@
 """The book's controls, as a user works them."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
+from stored import SAMPLES
 
 import alifelab
 from alifelab.worlds.boppers.state import ENZYMES
-
-SAMPLES = Path(__file__).parent.parent / "samples"
 
 
 @pytest.fixture

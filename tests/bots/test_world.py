@@ -1,11 +1,10 @@
 """Fields, generations, settings and checkpoints."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from stored import SAMPLES
 
 import alifelab
 from alifelab.worlds.bots.state import BOT, EMPTY, FOOD, POISON, WALL
@@ -154,7 +153,7 @@ def test_damaged_checkpoint_is_refused(tmp_path, name, index, value, message):
 
 
 def test_checkpoint_of_the_first_format_still_opens():
-    world = alifelab.load(Path(__file__).parents[1] / "samples" / "bots-1.npz")
+    world = alifelab.load(SAMPLES / "bots-1.npz")
     assert world.generations()["lifetime"].to_list() == [35] * 7 + [45, 10]
     assert world._bots["mutant"].tolist() == [False] * 7 + [True]
     assert world.cell(8, 2)["health"] == 25

@@ -1,14 +1,13 @@
 """The bugs' rules one at a time, their walks against theory, and what they evolve."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from stored import stored_arrays
+from stored import SAMPLES, stored_arrays
 
 from alifelab import AlifelabError, load
 from alifelab.core.checkpoint import read_checkpoint, write_checkpoint
@@ -198,7 +197,7 @@ def test_a_damaged_checkpoint_is_refused(tmp_path, name, value):
 
 
 def test_a_format_1_checkpoint_goes_on_as_a_fresh_run_does():
-    saved = load(Path(__file__).parents[1] / "samples" / "bugs-1.npz")
+    saved = load(SAMPLES / "bugs-1.npz")
     fresh = type(saved)(saved.settings, saved.seed).step(saved.steps + 500)
     assert saved.step(500).population().equals(fresh.population())
     assert len(fresh.population())

@@ -9,12 +9,12 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import polars
 import pytest
 from avida_folders import ANCESTOR, make_folder
+from stored import SAMPLES, files_in
 
 import alifelab as api
 from alifelab.core.checkpoint import FORMAT
@@ -22,7 +22,7 @@ from alifelab.core.run import OWN_FILES
 from alifelab.experiments.folder import claim, stored_study
 from alifelab.worlds.bots.settings import BotSettings
 
-SAMPLE = Path(__file__).parents[1] / "samples/study-1"
+SAMPLE = SAMPLES / "study-1"
 SMALL = {"WORLD_X": 8, "WORLD_Y": 8}
 EVENTS = f"""i InjectSequence {ANCESTOR} 0 32
 i InjectSequence {ANCESTOR} 32 64 -1 1
@@ -32,11 +32,6 @@ u 8 SavePopulation
 u 13 LoadPopulation data/detail-8.spop
 u 18 Exit
 """
-
-
-def files(folder, *leaving_out):
-    paths = [path for path in folder.rglob("*") if path.is_file() and path.name not in leaving_out]
-    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
 
 
 def results(folder, name="results.csv"):
@@ -52,7 +47,7 @@ def test_an_avida_folder_however_the_work_is_shared_and_one_replicate_alone(tmp_
     alifelab(*command, "--workers", 2, "--out", "two", "--checkpoint-every", 0)
     one, two = tmp_path / "one", tmp_path / "two"
     assert len(results(two, "timings.csv")) > 5 * len(results(one, "timings.csv"))
-    assert files(one, "timings.csv") == files(two, "timings.csv")
+    assert files_in(one, "timings.csv") == files_in(two, "timings.csv")
 
     rows = results(one)
     assert [(row["treatment"], row["replicate"], row["step"]) for row in rows] == [
@@ -66,9 +61,9 @@ def test_an_avida_folder_however_the_work_is_shared_and_one_replicate_alone(tmp_
 
     (settings,) = one.glob("replicates/COPY_MUT_PROB=0.02+*/settings.toml")
     alifelab("run", settings, "--seed", rows[1]["seed"], "--out", "alone")
-    alone = files(tmp_path / "alone", "final.png", "settings.toml", "checkpoint.npz")
+    alone = files_in(tmp_path / "alone", "final.png", "settings.toml", "checkpoint.npz")
     assert {"average.dat", "deep/count.dat", "detail-8.spop", "stats.csv"} == set(alone)
-    assert alone == files(settings.parent / "2", "checkpoint.npz", "measures.csv")
+    assert alone == files_in(settings.parent / "2", "checkpoint.npz", "measures.csv")
     labels = api.load(settings.parent / "2").population()["lineage_label"]
     assert float(rows[1]["lineage_1"]) == labels.mean()
 
@@ -80,6 +75,7 @@ def test_every_kind_of_world(tmp_path):
         treatments={family: {"world": name} for family, name in worlds.items()},
         replicates=1,
         steps=12,
+        seed=1,
         out=tmp_path,
     )
     assert table["treatment"].to_list() == list(worlds)
@@ -122,7 +118,7 @@ def test_interruptions_lose_nothing_and_repeat_nothing(tmp_path, alifelab):
     steps = [int(segment["step"]) for segment in segments() if segment["replicate"] == "1"]
     assert steps == sorted(set(steps)) and len(steps) > 2
     alifelab(*command, "whole", "--seed", stored_study(cut).seed)
-    assert files(cut, "timings.csv") == files(tmp_path / "whole", "timings.csv")
+    assert files_in(cut, "timings.csv") == files_in(tmp_path / "whole", "timings.csv")
 
 
 def test_the_stored_sample_is_gone_on_with_and_guarded(tmp_path):
@@ -130,7 +126,7 @@ def test_the_stored_sample_is_gone_on_with_and_guarded(tmp_path):
     asked = {"replicates": 2, "steps": 50, "vary": {"copies": [2, 4]}, "out": folder}
     asked["settings"] = {"height": 12, "stats_every": 20}
     finished, timings = (
-        files(folder / "replicates", "settings.toml"),
+        files_in(folder / "replicates", "*/settings.toml"),
         results(folder, "timings.csv"),
     )
     api.sweep("bots/article", **asked)
@@ -170,7 +166,7 @@ def test_the_stored_sample_is_gone_on_with_and_guarded(tmp_path):
     assert after == before | {"format": FORMAT, "version": api.__version__}
     np.testing.assert_equal(new, old)
     del finished[saved_again]
-    assert finished.items() <= files(folder / "replicates").items()
+    assert finished.items() <= files_in(folder / "replicates").items()
     assert len(results(folder, "timings.csv")) == len(timings) + 3
 
 
@@ -235,7 +231,7 @@ def test_failures_dead_workers_and_a_plug_ins_own_state(tmp_path, alifelab):
     homes = [path.parent for path in out.glob("replicates/*/1/stats.csv")]
     assert len(homes) == 2
     for home in homes:
-        assert set(files(home)) == {"stats.csv", "checkpoint.npz", "diary.txt", "diary.gz"}
+        assert set(files_in(home)) == {"stats.csv", "checkpoint.npz", "diary.txt", "diary.gz"}
         assert (home / "diary.txt").read_text() == "call 1\ncall 2\ncall 3\n"
         assert gzip.decompress((home / "diary.gz").read_bytes()) == b"call 1\ncall 2\ncall 3\n"
 

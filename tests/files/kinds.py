@@ -5,6 +5,7 @@ from pathlib import Path
 
 from avida.recorded.cases import NAMES
 from avida_folders import ANCESTOR
+from stored import SAMPLES
 
 from alifelab.core.files import read_text
 from alifelab.experiments.design import make_treatments, read_source
@@ -108,7 +109,7 @@ width = [80, 90]
 [treatments.tall]
 height = 90
 """,
-    "bopper.toml": (Path(__file__).parent.parent / "samples/boppers-one-1.toml").read_text(),
+    "bopper.toml": (SAMPLES / "boppers-one-1.toml").read_text(),
     "glider.rle": "#CXRLE Pos=-4,-7 Gen=2\nx = 3, y = 13, rule = B3/S23:T30,30\nbo$2bo$\n3o10$o!\n",
     "states.rle": "x = 3, y = 2, rule = 345/2/40\n.AB$\n2CX!\n",
     "glider.cells": "!Name: Glider\n.O.\n..O\nOOO\n\nO\n",

@@ -9,19 +9,19 @@ import random
 import re
 import signal
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import numpy as np
 import pytest
 from files.kinds import FILES, READERS, write_samples
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from stored import SAMPLES
 
 import alifelab
 from alifelab.core.errors import AlifelabError
 
 ROUNDS, SEED = int(os.environ.get("FUZZ_ROUNDS", 1)), os.environ.get("FUZZ_SEED", "")
-CHECKPOINTS = sorted(Path(__file__).parent.parent.glob("samples/*.npz"))
+CHECKPOINTS = sorted(SAMPLES.glob("*.npz"))
 TOKEN = re.compile(r"[\w.-]+|\s+|.")
 NUMBERS = [0, 1, -1, 2, 7, 255, 256, 2049, 2**31, -(2**31), 2**63, 10**30, 0.5, 1e308, -1e-320]
 ODD = [
@@ -87,7 +87,10 @@ def test_mangled_text(name, tmp_path):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return write_samples(tmp_path_factory.mktemp("samples"))
+    folder = write_samples(tmp_path_factory.mktemp("samples"))
+    for name, read in READERS.items():  # So that compiling is not taken for a hang.
+        read(folder / name)
+    return folder
 
 
 @settings(max_examples=100 * ROUNDS)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from stored import stored_arrays
+from stored import stored_bytes
 from tierra.cases import CASE_STEPS, NO_CHANCE, RECORDED, course, digest, drawn_case
 
 import alifelab
@@ -103,10 +103,6 @@ def test_each_kind_of_mutation_has_its_rate(setting, count, expected):
     assert max(row["genotypes"] for row in rows) > 1
 
 
-def saved(world):
-    return {name: array.tobytes() for name, array in stored_arrays(world).items()}
-
-
 @pytest.mark.parametrize("placement", ["better_fit", "near_mother", "anywhere"])
 def test_the_books_balance_in_a_stormy_soup(placement):
     """A copy builds all its tables afresh, so it goes astray if the original's were wrong."""
@@ -115,7 +111,7 @@ def test_the_books_balance_in_a_stormy_soup(placement):
     for address in range(0, 20_000, 2000):
         world.kill(range(address, address + 300)).inject("ancestor", address + 11)
         copy = world.fork()
-        assert saved(world.step(60)) == saved(copy.step(60))
+        assert stored_bytes(world.step(60)) == stored_bytes(copy.step(60))
     creatures, genotypes = world.population(), world.genotypes()
     counts = dict(genotypes.filter(genotypes["creatures"] > 0).select("name", "creatures").rows())
     assert counts == dict(creatures["genotype"].value_counts().rows())

@@ -2,20 +2,26 @@
 
 import numpy as np
 import pytest
-from stored import stored_arrays
+from stored import reopened, stored_bytes
 
 from alifelab import AlifelabError, load
-from alifelab.worlds.turing import highways, turmites
+from alifelab.worlds.turing import highways
 from alifelab.worlds.turing.highway import Highway
 from alifelab.worlds.turing.plane import MOVE, SIDE, TILE, TURMITE, Plane
+from alifelab.worlds.turing.turmites import TurmiteWorld
 
 STAIRS = "<1BX23> <2BX11> <1XX10> <2XB20>"
 
 
-def walked(monkeypatch, world, steps):
-    with monkeypatch.context() as patch:
-        patch.setattr(turmites, "next_search", lambda _: 2**62)
-        return world.step(steps)
+class Walked(TurmiteWorld):
+    shortcuts = False
+
+
+def walked(world):
+    """The same world, from its start."""
+    plain = Walked(world.settings, world.seed).step(world.steps)
+    assert plain._highways is None
+    return plain
 
 
 def seen(world):
@@ -46,28 +52,26 @@ def test_random_turmites_do_as_if_they_walked(monkeypatch, breeds, scatter):
         monkeypatch.setattr(highways, "FIRST_SEARCH", 1 << random.integers(7).item())
         crowd = [random_breed(random, scatter) for _ in range(breeds)]
         world = load("turmite/crowd", turmites=crowd, stats_every=97, seed=seed)
-        plain, steps = world.fork(), random.choice([70, 300, 1500]) + seed
+        steps = random.choice([70, 300, 1500]) + seed
         if world.step(steps)._highways:
-            assert seen(world.fork()) == seen(walked(monkeypatch, plain, steps)), crowd
+            assert seen(world.fork()) == seen(walked(world)), crowd
             skipped += 1
     assert skipped > 3
 
 
-def test_a_turmite_that_will_cross_a_distant_highway_is_not_skipped(monkeypatch):
+def test_a_turmite_that_will_cross_a_distant_highway_is_not_skipped():
     crowd = [{"program": STAIRS}, {"program": STAIRS, "x": 50_000, "y": 4000, "direction": 2}]
     world = load("turmite/crowd", turmites=crowd, stats_every=1000)
-    plain = world.fork()
     assert not world.step(30_000)._highways
-    assert seen(world.step(120_000)) == seen(walked(monkeypatch, plain, 150_000))
+    assert seen(world.step(120_000)) == seen(walked(world))
 
 
 @pytest.mark.parametrize(("y", "is_in_the_way"), [(50_000, True), (50_003, False)])
-def test_a_lone_mark_far_ahead_is_noticed(monkeypatch, y, is_in_the_way):
+def test_a_lone_mark_far_ahead_is_noticed(y, is_in_the_way):
     crowd = [{"program": STAIRS}, {"program": "<1BX20>", "x": 50_000, "y": y}]
     world = load("turmite/crowd", turmites=crowd, stats_every=1000)
-    plain = world.fork()
     assert (world.step(30_000)._highways is None) == is_in_the_way
-    assert seen(world.step(120_000)) == seen(walked(monkeypatch, plain, 150_000))
+    assert seen(world.step(120_000)) == seen(walked(world))
 
 
 @pytest.mark.parametrize(
@@ -82,18 +86,14 @@ def test_the_cells_between_those_of_a_round_must_be_right(between, is_endless):
     assert bool(Highway.proved(moves, plane)) == is_endless
 
 
-def test_the_laws_hold_on_a_highway(tmp_path):
-    def outcome(world):
-        return {name: array.tobytes() for name, array in stored_arrays(world).items()}
-
+def test_the_laws_hold_on_a_highway():
     whole, world = load("turmite/langton").step(70_000), load("turmite/langton")
     for steps in (16_383, 1, 1, 20_000):
         snapshot = world.step(steps).snapshot()
         world.picture()
-        world.save(tmp_path / "ant.npz")
-        world = load(tmp_path / "ant.npz")
-    assert outcome(world.step(33_615)) == outcome(whole)
-    assert outcome(world.as_of(snapshot).step(33_615)) == outcome(whole)
+        world = reopened(world)
+    assert stored_bytes(world.step(33_615)) == stored_bytes(whole)
+    assert stored_bytes(world.as_of(snapshot).step(33_615)) == stored_bytes(whole)
 
 
 def test_langtons_ant_goes_on_to_the_last_step():

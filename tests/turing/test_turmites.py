@@ -1,19 +1,17 @@
 """Turmites against the book's tables, Golly and a plain simulation."""
 
 import re
-import shutil
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
+from golly import GOLLY, needs_gollys_files
 from hypothesis import given
 from hypothesis import strategies as st
 
 from alifelab import load
 from alifelab.worlds.turing.windroses import DIRECTIONS, MOVES, NAMES, WINDROSES
 
-GOLLY = Path("/usr/share/golly")
 RADII = {4: 1, 8: 1, 6: 2, 12: 2, 16: 2, 24: 3, 32: 4, 64: 8, 128: 16}  # Table 6-2.
 
 
@@ -135,7 +133,7 @@ def golly_cells(pattern, steps, output, *options):
     return cells
 
 
-@pytest.mark.skipif(not shutil.which("bgolly"), reason="needs Golly")
+@needs_gollys_files
 @pytest.mark.parametrize(
     ("name", "colours", "states_on_a_colour", "program", "direction"),
     [
@@ -163,7 +161,7 @@ def assert_same_cells(world, theirs, colours, states_on_a_colour):
     assert marks(world) == {place: colour for place, colour in moved.items() if colour}
 
 
-@pytest.mark.skipif(not shutil.which("bgolly"), reason="needs Golly")
+@needs_gollys_files
 def test_a_long_highway_against_golly(tmp_path):
     pattern, steps = GOLLY / "Patterns/Other-Rules/Langtons-Ant.rle", 2**18
     world = load("turmite/langton", direction=2, stats_every=10**6).step(steps)

@@ -1,10 +1,10 @@
 """What is compared with Avida. After changing a case, record it again with record.py."""
 
 from avida.recorded.harness import Case, unpacked
+from avida_folders import ANCESTOR
 
 from alifelab.worlds.avida.formats.folder import STOCK
 
-ANCESTOR = "wzcagc" + "c" * 85 + "zvfcaxgab"
 WORKER = (  # Evolved; it performs all nine tasks.
     "wljaqgcflmqvthjustxkyctcycqjtycucuoyycdonvpbjaybzucydltmlfvoptbxposdmfbzruocvayrbpyfovqfcaxgab"
 )

@@ -4,8 +4,6 @@
 whose names match, and compares them. With `-` for the path it only compares.
 """
 
-import json
-import lzma
 import re
 import subprocess
 import sys
@@ -21,7 +19,17 @@ from avida.recorded.cases import (
     population,
     prints,
 )
-from avida.recorded.harness import HERE, SEEDS, Case, exact_faults, run, sample, statistical_faults
+from avida.recorded.harness import (
+    HERE,
+    SEEDS,
+    Case,
+    exact_faults,
+    keep,
+    recorded,
+    run,
+    sample,
+    statistical_faults,
+)
 
 RESULTS = HERE / "ecology.json.xz"
 TASKS = ("not", "nand", "and", "orn", "or", "andn", "nor", "xor", "equ")
@@ -264,10 +272,6 @@ QUICK = [
 ]
 
 
-def recorded():
-    return json.loads(lzma.decompress(RESULTS.read_bytes()))
-
-
 def faults(name, theirs):
     if name in EXACT:
         return exact_faults(EXACT[name], run(EXACT[name], 1001), theirs)
@@ -289,14 +293,13 @@ def record(name, avida):
 
 
 def record_and_compare(avida, pattern=""):
-    results = recorded()["cases"] if RESULTS.exists() else {}
+    results = recorded(RESULTS)["cases"] if RESULTS.exists() else {}
     cases = EXACT | STATISTICAL
     for name in filter(re.compile(pattern).search, cases):
         if avida != "-":
             results[name] = record(name, Path(avida).resolve())
             kept = {name: results[name] for name in cases if name in results}
-            text = json.dumps({"version": 1, "cases": kept})
-            RESULTS.write_bytes(lzma.compress(text.encode(), preset=2))
+            keep(RESULTS, {"version": 1, "cases": kept})
         print(name, *faults(name, results[name]) or ["agrees"], sep="\n    ", flush=True)
 
 

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
+import alifelab
 from alifelab.cli import avida_command
 from alifelab.core.output import OutputFolder
 from alifelab.core.run import OWN_FILES
@@ -55,6 +56,10 @@ def write_folder(case, path, seed=1):
     for name, text in {"avida.cfg": "".join([*lines, "VERSION_ID 2.14.0\n"]), **case.files}.items():
         (path / name).write_text(text.replace("OWN_SEED", str(5000 + seed)))
     return path
+
+
+def load_case(case, path, seed=1):
+    return alifelab.load(write_folder(case, path), seed=seed)
 
 
 def run(case, seed, avida=None, patience=60):
@@ -172,9 +177,19 @@ def results_of(file):
     return Path(file).with_suffix(".json.xz")
 
 
+@functools.cache
+def recorded(path):
+    return json.loads(lzma.decompress(path.read_bytes()))
+
+
+def keep(path, results):
+    path.write_bytes(lzma.compress(json.dumps(results).encode()))
+    recorded.cache_clear()
+
+
 def record(path, exact, statistical, avida):
     """Keep Avida's results for those of these cases that are new, or have changed."""
-    old = json.loads(lzma.decompress(path.read_bytes())) if path.exists() else {}
+    old = recorded(path) if path.exists() else {}
     results = {"version": 1, "digests": {}}
     for kind, cases, find in (("exact", exact, run), ("statistical", statistical, sample)):
         results[kind] = {}
@@ -184,7 +199,7 @@ def record(path, exact, statistical, avida):
             )
             is_kept = old.get("digests", {}).get(name) == digest and name in old[kind]
             results[kind][name] = old[kind][name] if is_kept else find(case, 1, avida)
-    path.write_bytes(lzma.compress(json.dumps(results).encode()))
+    keep(path, results)
 
 
 def series_of(runs):

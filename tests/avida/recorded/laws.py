@@ -1,9 +1,24 @@
 """The three laws, for any Avida folder."""
 
+import json
+
 from avida.recorded.harness import write_folder
-from test_laws import EVERY, outcome
+from stored import EVERY, outcome, reopened
 
 import alifelab
+
+
+def look(world):
+    """In every way that replays organisms."""
+    corner = min(1, *(side - 1 for side in world.picture().shape[:2]))
+    json.dumps([world.row(), world.cell(0, 0), world.cell(corner, corner)])
+    world.population()
+    return world
+
+
+def check_pauses(run, at_once, looking, resuming):
+    """`run(steps, pause)` pauses after every so many steps, and returns its outcome."""
+    assert run(at_once, lambda world: world) == run(looking, look) == run(resuming, reopened)
 
 
 def check_the_laws(case, tmp_path, refusals=()):
@@ -20,12 +35,4 @@ def check_the_laws(case, tmp_path, refusals=()):
             world = pause(world)
         return outcome(world)
 
-    def look(world):
-        world.row(), world.cell(0, 0), world.population(), world.picture()
-        return world
-
-    def resume(world):
-        world.save(tmp_path / "saved.npz")
-        return alifelab.load(tmp_path / "saved.npz")
-
-    assert run(24, lambda world: world) == run(1, look) == run(6, resume)
+    check_pauses(run, 24, 1, 6)

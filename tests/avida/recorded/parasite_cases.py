@@ -4,15 +4,23 @@ Record them with `python -m avida.recorded.parasite_cases PATH/TO/avida [NAME...
 With `-` for the path, it compares every statistical case; the suite runs the first five.
 """
 
-import json
-import lzma
 import re
 import sys
 from pathlib import Path
 
 import numpy as np
 from avida.recorded.cases import EXACTLY, MEASURED, MIXED_REWARDS, prints
-from avida.recorded.harness import HERE, SEEDS, Case, _figures, run, statistical_faults, unpacked
+from avida.recorded.harness import (
+    HERE,
+    SEEDS,
+    Case,
+    _figures,
+    keep,
+    recorded,
+    run,
+    statistical_faults,
+    unpacked,
+)
 
 from alifelab.worlds.avida.formats.folder import STOCK
 
@@ -294,7 +302,7 @@ STATISTICAL = {
 def record(avida, chosen):
     results = {"version": 1, "exact": {}, "statistical": {}}
     if chosen:
-        results = json.loads(lzma.decompress(RESULTS.read_bytes()))
+        results = recorded(RESULTS)
     for kind, cases, method in (
         ("exact", EXACT, run),
         ("statistical", STATISTICAL, sample_epidemic),
@@ -302,13 +310,13 @@ def record(avida, chosen):
         results[kind] |= {
             name: method(cases[name], 1, avida) for name in chosen or cases if name in cases
         }
-    RESULTS.write_bytes(lzma.compress(json.dumps(results).encode()))
+    keep(RESULTS, results)
 
 
 def compare():
-    recorded = json.loads(lzma.decompress(RESULTS.read_bytes()))["statistical"]
+    theirs = recorded(RESULTS)["statistical"]
     for name, case in STATISTICAL.items():
-        print(name, statistical_faults(sample_epidemic(case, 101), recorded[name]) or "agrees")
+        print(name, statistical_faults(sample_epidemic(case, 101), theirs[name]) or "agrees")
 
 
 if __name__ == "__main__":

@@ -3,8 +3,6 @@
 Record them with `python -m avida.recorded.report_cases PATH/TO/avida`, run in tests/.
 """
 
-import json
-import lzma
 import sys
 from pathlib import Path
 
@@ -17,7 +15,7 @@ from avida.recorded.cases import (
     population,
     side_by_side,
 )
-from avida.recorded.harness import HERE, run, sample
+from avida.recorded.harness import HERE, record
 
 RESULTS = HERE / "report_results.json.xz"
 TABLES = [
@@ -112,10 +110,4 @@ EXACT = {
 STATISTICAL = {"evolving": _new_tasks(printing(population(side=8), "u 60:45", TABLES), "u 60:45")}
 
 if __name__ == "__main__":
-    avida = Path(sys.argv[1]).resolve()
-    results = {
-        "version": 1,
-        "exact": {name: run(case, 1, avida) for name, case in EXACT.items()},
-        "statistical": {name: sample(case, 1, avida) for name, case in STATISTICAL.items()},
-    }
-    RESULTS.write_bytes(lzma.compress(json.dumps(results).encode()))
+    record(RESULTS, EXACT, STATISTICAL, Path(sys.argv[1]).resolve())

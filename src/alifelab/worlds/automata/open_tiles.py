@@ -12,7 +12,7 @@ from alifelab.worlds.automata.tiles import BitTiles
 
 # The work between surveys, in steps of a tile: several times what a survey costs.
 WORK_FOR_A_SURVEY, WORK_FOR_A_TILE, WORK_FOR_A_SHIP = 2000, 30, 200
-MOST_PATIENCE = 4  # Surveys that lift nothing become this much rarer.
+MOST_BACKOFF = 4  # Surveys that lift nothing become this much rarer.
 
 
 class OpenTiles(BitTiles):
@@ -23,7 +23,7 @@ class OpenTiles(BitTiles):
         self._fleet = Fleet(self._ledger, self._planes, self._scratch)
         self._generation = self._safe_until = self._earlier_generation = generation
         self._most_live = int(self._ledger["most_live"])
-        self._work_to_survey, self._patience = WORK_FOR_A_SURVEY, 1
+        self._work_to_survey, self._backoff = WORK_FOR_A_SURVEY, 1
         self._forget_the_past()
 
     def _forget_the_past(self) -> None:
@@ -87,13 +87,13 @@ class OpenTiles(BitTiles):
             is_live = words.any((1, 2))  # The tiles that ships have just left are not.
             self._rebuild(places[is_live], words[is_live])
             ledger["most_live"] = self._most_live - TILES_UNDER_A_SHIP * len(fleet.ships)
-            self._safe_until, self._patience = self._generation, 1
+            self._safe_until, self._backoff = self._generation, 1
             if self.outgrown:
                 self._complete()
         else:
-            self._patience = min(2 * self._patience, MOST_PATIENCE)
+            self._backoff = min(2 * self._backoff, MOST_BACKOFF)
         work = WORK_FOR_A_TILE * int(ledger["used"]) + found * (WORK_FOR_A_SHIP + flying + found)
-        self._work_to_survey = self._patience * (WORK_FOR_A_SURVEY + work)
+        self._work_to_survey = self._backoff * (WORK_FOR_A_SURVEY + work)
         self._renew_earlier()
 
     def _renew_earlier(self) -> None:

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -62,12 +62,16 @@ class AutomatonWorld(World[AutomatonSettings]):
 
     Large grids use every core, or as many as `NUMBA_NUM_THREADS` says. Rule files, Larger than
     Life, and edges that are frozen, shifted, mirrored or a sphere's use one.
+
+    On the open plane, spaceships that have escaped and patterns that repeat are not stepped. A
+    subclass that sets `shortcuts` to False steps them too, with the same results.
     """
 
     kind = "ca"
     settings_type = AutomatonSettings
     colourings = ("state",)
     headline = ("population",)
+    shortcuts: ClassVar[bool] = True
 
     @property
     def rule(self) -> Rule:
@@ -113,9 +117,8 @@ class AutomatonWorld(World[AutomatonSettings]):
         if isinstance(rule, TableRule):
             board = TableTiles(settings, rule)
         elif isinstance(rule, BlockRule):
-            board = (BitTiles if any(settings.bounds) else OpenTiles)(
-                settings, rule, self.generation
-            )
+            kind = OpenTiles if self.shortcuts and not any(settings.bounds) else BitTiles
+            board = kind(settings, rule, self.generation)
         else:
             return Expanse(rule.states, stepper(rule, table, True), settings.max_area)
         board.put(np.zeros(0, RUN))

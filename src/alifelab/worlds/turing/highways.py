@@ -24,7 +24,7 @@ def next_search(steps: int) -> int:
     return max(1 << steps.bit_length(), FIRST_SEARCH)
 
 
-def _moves_to_rehearse(steps: int) -> int:
+def _moves_to_preview(steps: int) -> int:
     """Checkpoints are proved again as they open, so this may never become less."""
     return min(512 + steps // 128, 1 << 20)
 
@@ -41,7 +41,7 @@ class Highways:
             return None
         highways = {}
         for turmite in np.flatnonzero(plane.turmites["halted"] == 0).tolist():
-            moves = plane.rehearse(turmite, table, _moves_to_rehearse(steps))
+            moves = plane.preview(turmite, table, _moves_to_preview(steps))
             if not (highway := Highway.proved(moves, plane)):
                 return None
             highways[turmite] = highway

@@ -20,7 +20,7 @@ TURMITE = np.dtype(
 )
 # A turmite's place, with its state, direction and the colour there as one number.
 MOVE = np.dtype([(name, "i8") for name in ("x", "y", "situation", "read", "written")])
-_TILES_TO_REHEARSE = 4096
+_TILES_TO_PREVIEW = 4096
 BOX = ("left", "bottom", "right", "top")  # Around every cell that has been visited.
 LEDGER = np.dtype([(name, "i8") for name in (*BOX, "tiles", "marks", "running")])
 
@@ -135,7 +135,7 @@ def advance(
 
 
 @kernel
-def _rehearse(
+def _preview(
     real: tuple[Array, Array, Array], ledger: Record, slots: Array, corners: Array, cells: Array,
     turmite: Record, table: Array, moves: Array,
 ) -> int:  # fmt: skip
@@ -218,15 +218,15 @@ class Plane:
         arrays = self._slots, self._corners, self.turmites, table, self._cells, self._leavers
         return advance(self.ledger, *arrays, room, steps)
 
-    def rehearse(self, turmite: int, table: Array, steps: int) -> Array:
+    def preview(self, turmite: int, table: Array, steps: int) -> Array:
         """Return the next MOVEs of a turmite if it were alone: none if it halts, fewer if it
         goes very far. Nothing is changed.
         """
-        actor, moves = self.turmites[[turmite]], np.empty(steps, MOVE)
-        stage = Plane(actor[:0], self.box, self.corners[:0], self.cells[:0])
-        stage._make_room(min(steps, _TILES_TO_REHEARSE))
-        real, own = ((each._slots, each._corners, each._cells) for each in (self, stage))
-        return moves[: _rehearse(real, stage.ledger, *own, actor[0], table, moves)]
+        walker, moves = self.turmites[[turmite]], np.empty(steps, MOVE)
+        scratch = Plane(walker[:0], self.box, self.corners[:0], self.cells[:0])
+        scratch._make_room(min(steps, _TILES_TO_PREVIEW))
+        real, own = ((each._slots, each._corners, each._cells) for each in (self, scratch))
+        return moves[: _preview(real, scratch.ledger, *own, walker[0], table, moves)]
 
     def add_inks(self, inks: Array, left: int, top: int, shift: int, sums: Array) -> None:
         _sum_marks(self.corners, self.cells, inks, left, top, shift, sums)

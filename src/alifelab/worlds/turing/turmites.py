@@ -1,6 +1,6 @@
 """Turmites under the World contract. In a step each moves once, in the order of the settings."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -38,6 +38,7 @@ class TurmiteWorld(World[TurmiteSettings]):
     The colouring `turmites` shows them in red, and `cells` leaves them out. Each visited tile of
     32 x 32 cells takes 1 KB of `max_megabytes`, until every turmite is proved to be on a highway.
     That proof is tried at step 16,384 and at each doubling, if at most 64 turmites are running.
+    A subclass that sets `shortcuts` to False walks every step, at a cost in time and memory.
 
     Direction 0 is east, and y counts upwards. Windrose 6 moves by (2, 0), (1, 2), (-1, 2) and their
     opposites. Windrose 12 moves by (2, 0), (2, 1), (1, 2) and their turns through right angles.
@@ -47,8 +48,9 @@ class TurmiteWorld(World[TurmiteSettings]):
     settings_type = TurmiteSettings
     colourings = COLOURINGS
     headline = ("step", "marks", "width", "height")
+    shortcuts: ClassVar[bool] = True
 
-    def _hatch(self) -> Array:
+    def _read_breeds(self) -> Array:
         """Read the programs, and return the turmites with all that their breeds decide."""
         breeds = self.settings.turmites
         self._programs = [turmite_program(breed.program, breed.windrose) for breed in breeds]
@@ -61,7 +63,7 @@ class TurmiteWorld(World[TurmiteSettings]):
         return founders.repeat([breed.count for breed in breeds])
 
     def _start(self) -> None:
-        turmites, random = self._hatch(), np.random.default_rng(self.seed)
+        turmites, random = self._read_breeds(), np.random.default_rng(self.seed)
         for index, breed in enumerate(self.settings.turmites):
             own, count = turmites["breed"] == index, breed.count
             for axis, middle in (("x", breed.x), ("y", breed.y)):
@@ -90,7 +92,7 @@ class TurmiteWorld(World[TurmiteSettings]):
             return taken
         search = next_search(self.steps)
         taken = self._plane.run(self._table, self._max_tiles, min(steps, search - self.steps))
-        if self.steps + taken == search:
+        if self.shortcuts and self.steps + taken == search:
             self._highways = Highways.found_on(self._plane, self._table, search)
         return taken
 
@@ -181,7 +183,7 @@ class TurmiteWorld(World[TurmiteSettings]):
         }
 
     def _restore(self, saved: Saved) -> None:
-        turmites = self._hatch()
+        turmites = self._read_breeds()
         left, bottom, right, top = box = saved.take("box", "i8", (4,), (-_FARTHEST, _FARTHEST))
         states = np.array([len(program.table) for program in self._programs])
         limits = {

@@ -3,14 +3,12 @@
 After changing a case, run `python -m avida.recorded.corners.demes PATH/TO/avida` in tests/.
 """
 
-import json
-import lzma
 import sys
 from pathlib import Path
 
 from avida.recorded.cases import ANCESTOR, EXACTLY, NAMES, NO_MUTATION, instruction_set
 from avida.recorded.genomes import executing
-from avida.recorded.harness import Case, record, results_of, sample, statistical_faults
+from avida.recorded.harness import Case, record, recorded, results_of, sample, statistical_faults
 
 from alifelab.worlds.avida.model.instruction_set import SYMBOLS
 
@@ -301,10 +299,10 @@ TIMED = {
 
 if __name__ == "__main__":
     record(results_of(__file__), EXACT, BY_CHANCE, str(Path(sys.argv[1]).resolve()))
-    recorded = json.loads(lzma.decompress(results_of(__file__).read_bytes()))["statistical"]
+    theirs = recorded(results_of(__file__))["statistical"]
     for name in sys.argv[2:] or BY_CHANCE:
         if name in BY_CHANCE:
             print(
                 name,
-                *statistical_faults(sample(BY_CHANCE[name], 1001), recorded[name]) or ["agrees"],
+                *statistical_faults(sample(BY_CHANCE[name], 1001), theirs[name]) or ["agrees"],
             )
