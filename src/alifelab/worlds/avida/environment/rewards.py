@@ -16,6 +16,8 @@ ADD, MULTIPLY, POWER, LINEAR, ENZYME, EXPONENTIAL, ENERGY = range(7)
 GIVE, FIND, REACT = range(3)  # The steps of elaborate.py.
 ON_OUTPUT, ON_DIVIDE, ON_PARASITE_OUTPUT = range(3)  # A requisite's `occasions` has a bit for each.
 
+MOST_LISTED = 4096  # Numbers in `rules.listed`.
+
 Inputs = tuple[int, int, int]
 
 
@@ -53,24 +55,32 @@ def _add_other_tasks(rules: Record, output: int, inputs: Inputs, inputs_read: in
 
 
 @inline
+def trigger(rules: Record, reactions: Array) -> bool:
+    """List a set of reactions in `rules.triggered_numbers`, and say if there are any."""
+    count = 0
+    for word in range(rules.reaction_words):
+        bits = reactions[word]
+        while bits:
+            rules.triggered_numbers[count] = 64 * word + lowest_bit(bits)
+            bits, count = bits & (bits - 1), count + 1
+    rules.triggered_count = count
+    return count > 0
+
+
+@inline
 def find_reactions(rules: Record, output: int, inputs: Array, inputs_read: int) -> bool:
-    """Say if any reaction's task is done. If so, list them in `rules.triggered_numbers`."""
+    """Trigger the reactions whose tasks an output does, and say if there are any."""
     latest = widen(inputs[0]), widen(inputs[1]), widen(inputs[2])
     table = truth_table(output, latest, inputs_read)
     if not (rules.reaction_sets[table] or rules.other_task_count):
         return False
-    for word in range(rules.reaction_words):
-        rules.triggered[word] = rules.reactions_of_table[table, word]
+    rules.triggering_table, reactions = table, rules.reactions_of_table[table]
     if rules.other_task_count:
+        for word in range(rules.reaction_words):
+            rules.triggered[word] = reactions[word]
         _add_other_tasks(rules, output, latest, inputs_read)
-    count = 0
-    for word in range(rules.reaction_words):
-        bits = rules.triggered[word]
-        while bits:
-            rules.triggered_numbers[count] = 64 * word + lowest_bit(bits)
-            bits, count = bits & ~(1 << lowest_bit(bits)), count + 1
-    rules.triggered_count = count
-    return count > 0
+        reactions = rules.triggered[:]
+    return trigger(rules, reactions)
 
 
 @routine
@@ -138,6 +148,19 @@ def consume(stock: Record, process: Record, share: float) -> float:
 
 
 @inline
+def _note_task(counts: Array, rules: Record, done: int, task: int) -> int:
+    rules.tasks_done[done], rules.counts_before[done] = task, counts[task]
+    return done + 1
+
+
+@inline
+def _count_tasks(counts: Array, rules: Record, done: int) -> None:
+    """A task counts once however many reactions it has, and they all see its earlier count."""
+    for index in range(done):
+        counts[rules.tasks_done[index]] = rules.counts_before[index] + 1
+
+
+@inline
 def react(cpu: Record, counts: Array, rules: Record, occasion: int) -> None:
     """Run the triggered reactions, on the resources in `rules.stocks`."""
     factor, addend = 1.0, 0.0
@@ -164,11 +187,8 @@ def react(cpu: Record, counts: Array, rules: Record, occasion: int) -> None:
             if process.product != NO_RESOURCE:
                 rules.stocks[process.product].produced += amount * process.conversion
         counts[rules.task_count + number] += reacted
-        rules.tasks_done[done], rules.counts_before[done] = reaction.task, counts[reaction.task]
-        done += 1
-    # A task counts once however many reactions it has, and they all see its earlier count.
-    for index in range(done):
-        counts[rules.tasks_done[index]] = rules.counts_before[index] + 1
+        done = _note_task(counts, rules, done, widen(reaction.task))
+    _count_tasks(counts, rules, done)
     cpu.bonus = cpu.bonus * factor + addend
 
 
@@ -183,13 +203,23 @@ def react_later(cpu: Record, counts: Array, rules: Record, occasion: int) -> Non
 
 @routine
 def _must_wait(cpu: Record, counts: Array, rules: Record, occasion: int) -> bool:
-    """Say whether the triggered reactions could touch a resource."""
-    shared = allowed = False
+    """Say whether the triggered reactions could touch a resource. If any is allowed, list it."""
+    shared, done = False, 0
     for turn in range(rules.triggered_count):
         number = rules.triggered_numbers[turn]
         shared |= rules.reactions[number].is_shared
-        allowed |= is_allowed(cpu, counts, rules, number, occasion)
-    return shared and allowed
+        if is_allowed(cpu, counts, rules, number, occasion):
+            done = _note_task(counts, rules, done, widen(rules.reactions[number].task))
+    rules.waiting_tasks = done
+    rules.listed[min(rules.listed_count, MOST_LISTED)] = rules.triggering_table
+    rules.listed_count += done > 0
+    return shared and done > 0
+
+
+@inline
+def count_waiting_tasks(counts: Array, rules: Record) -> None:
+    """Of the output that has just had to wait. They count whatever the resources then give."""
+    _count_tasks(counts, rules, rules.waiting_tasks)
 
 
 @inline

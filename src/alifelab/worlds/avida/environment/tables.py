@@ -27,10 +27,13 @@ from alifelab.worlds.avida.environment.notes import (
     note_places,
 )
 from alifelab.worlds.avida.environment.rewards import (
+    MOST_LISTED,
+    MULTIPLY,
     NO_RESOURCE,
     ON_DIVIDE,
     ON_OUTPUT,
     ON_PARASITE_OUTPUT,
+    POWER,
 )
 from alifelab.worlds.avida.environment.state_grids import GRID_RULES, fill_grids
 from alifelab.worlds.avida.environment.stores import STORE_RULES
@@ -134,11 +137,12 @@ ENVIRONMENT_FIELDS: list[tuple[Any, ...]] = [
     # Working space for one output.
     ("stocks", _STOCK, MAX_RESOURCES),
     ("triggered", "i8", _WORDS),
-    ("triggered_count", "i8"),
+    *_of("i8", "triggered_count triggering_table waiting_tasks listed_count"),
     ("triggered_numbers", "i8", MAX_REACTIONS),
     ("tasks_done", "i4", MAX_REACTIONS),
     ("counts_before", "i4", MAX_REACTIONS),
     ("task_inputs", "i8", INPUTS),
+    ("listed", "i2", MOST_LISTED + 1),  # Outputs since a run began, for output_queue.py.
     ("rewards", "f8", MAX_REACTIONS),  # Of each reaction's first process, for features to read.
     ("tasks", _TASK, MAX_REACTIONS),
     ("extras", _EXTRA, MAX_REACTIONS),  # For each reaction.
@@ -209,6 +213,19 @@ def fill_environment(rules: Record, setup: Setup) -> None:
     _fill_inputs(rules, setup)
     if is_elaborate(setup):
         _fill_elaborate(rules, setup, requisites)
+
+
+def suits_output_queues(rules: Record) -> bool:
+    """Whether resources decide nothing but bonuses, and no other reward lowers a bonus."""
+    reactions = rules["reactions"][: rules["reaction_count"]]
+    if rules["elaborate"] or rules["other_task_count"] or not reactions["is_shared"].any():
+        return False
+    processes = rules["processes"][: reactions["end_process"][-1]]
+    unlimited = processes[processes["resource"] == NO_RESOURCE]
+    return bool(
+        rules["requisites"]["is_plain"][: reactions["end_requisite"][-1]].all()
+        and (unlimited["full_effect"] >= np.isin(unlimited["type"], (MULTIPLY, POWER))).all()
+    )
 
 
 def _fill_inputs(rules: Record, setup: Setup) -> None:

@@ -10,7 +10,11 @@ from alifelab.core.errors import AlifelabError
 from alifelab.core.kernels import Array, Record, link
 from alifelab.core.structs import array, record
 from alifelab.worlds.avida.environment.notes import note_columns
-from alifelab.worlds.avida.environment.tables import ENVIRONMENT_FIELDS, fill_environment
+from alifelab.worlds.avida.environment.tables import (
+    ENVIRONMENT_FIELDS,
+    fill_environment,
+    suits_output_queues,
+)
 from alifelab.worlds.avida.hardware.contract import STEP_ADDRESSES, Hardware
 from alifelab.worlds.avida.hardware.experimental.own_rules import EXPERIMENTAL_RULES
 from alifelab.worlds.avida.hardware.heads.decoding import TABLE_SIZE
@@ -81,6 +85,7 @@ RULES = np.dtype(
         ("noted_outcome", "i8"),  # At which the test CPU takes its tasks, as it does at a divide.
         ("steps", STEP_ADDRESSES),
         ("makes_memos", "?"),
+        ("queues_outputs", "?"),
         ("runs_in_place", "?"),
         ("has_entries", "?"),  # To which one organism can send another.
         ("stops_at_reset", "?"),
@@ -198,6 +203,8 @@ def compile_rules(
     hardware.fill_rules(rules, setup, assembly.kinds)
     for feature in assembly.features:
         feature.fill_rules(rules, setup)
+    is_asked = rules["own_cost"] or rules["divide_veto"] or rules["has_entries"]
+    rules["queues_outputs"] &= shortcuts and not is_asked and suits_output_queues(rules)
     return rules
 
 

@@ -43,6 +43,7 @@ class InstructionKind(NamedTuple):
     only_reads_own: bool = False
     only_numbers: bool = False  # It changes no memory and no head, and skips nothing.
     gives_output: bool = False
+    uses_bonus: bool = False  # It reads or changes it, other than by an output's reactions.
     # For a shared one of the experimental CPU: the address of a test of whether it need not wait.
     link_privacy_test: Callable[[], int] | None = None
     mating: int = 0

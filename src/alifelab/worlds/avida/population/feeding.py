@@ -9,7 +9,14 @@ from alifelab.worlds.avida.environment.resources import (
     available,
     is_within_reach,
 )
-from alifelab.worlds.avida.environment.rewards import NO_RESOURCE, react_later, recall_output
+from alifelab.worlds.avida.environment.rewards import (
+    NO_RESOURCE,
+    ON_OUTPUT,
+    react,
+    react_later,
+    recall_output,
+    trigger,
+)
 from alifelab.worlds.avida.population.hooks import FED, LOCATING, SCAVENGING, SWITCHED, call_hooks
 from alifelab.worlds.avida.population.state import (
     ENDING_UPDATE,
@@ -112,3 +119,14 @@ def feed(state: State, cell: int, occasion: int) -> None:
     if rules.elaborate:
         _tell_features(state)
     call_hooks(state, FED, cell, occasion, rules.yields.consumed)
+
+
+@inline
+def feed_listed(state: State, cell: int, table: int) -> None:
+    """For an output of that truth table, where reactions are plain and no feature watches."""
+    rules, moment = state.rules, moment_of(state.clock)
+    trigger(rules, rules.reactions_of_table[table])
+    rules.yields.elsewhere = NONE
+    _exchange(state, cell, moment, False)
+    react(state.cpus[cell], state.counts[cell, UNDER_WAY], rules, widen(ON_OUTPUT))
+    _exchange(state, cell, moment, True)

@@ -6,7 +6,7 @@ the first free block of each length.
 """
 
 from alifelab.core.kernels import Array, inline, view
-from alifelab.core.machine import CACHE_LINE, WORD, prefetch, set_word, word_at
+from alifelab.core.machine import CACHE_LINE, WORD, copy_bytes, prefetch, set_word, word_at
 
 NO_BLOCK = 0
 _LONGEST = 512  # lines, which hold the longest TransSMT tape with its CPU and counts
@@ -62,3 +62,14 @@ def free_block(heap: Array, block: int) -> int:
 def contents(heap: Array, block: int) -> Array:
     start = block * CACHE_LINE
     return heap[start + WORD : start + word_at(heap, start) * CACHE_LINE]
+
+
+@inline
+def move_block(heap: Array, block: int, new_heap: Array) -> int:
+    """Return its number in the new heap. NO_BLOCK stays so."""
+    if block == NO_BLOCK:
+        return NO_BLOCK
+    held = contents(heap, block)
+    moved = take_block(new_heap, len(held))
+    copy_bytes(contents(new_heap, moved), held, len(held))
+    return moved

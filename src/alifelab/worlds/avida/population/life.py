@@ -21,6 +21,7 @@ from alifelab.worlds.avida.population.placement import OLDEST_OF_ALL, push_young
 from alifelab.worlds.avida.population.state import LAST_GESTATION, NONE, UNDER_WAY, State
 from alifelab.worlds.avida.population.tapes import genome_of, own_tape, tape_of
 from alifelab.worlds.avida.schedulers.agenda import CONSTANT, set_due, set_merit
+from alifelab.worlds.avida.schedulers.output_queue import drop_queue
 from alifelab.worlds.avida.schedulers.prefetching import prefetch_genotype
 from alifelab.worlds.avida.schedulers.replay import await_stretch
 
@@ -109,6 +110,7 @@ def _remove(state: State, organism: Record, cell: int) -> None:
     call_hooks(state, DYING, cell, 0, 0.0)
     organism.tape = free_block(state.heap, widen(organism.tape))
     organism.ahead, organism.is_ahead = free_block(state.heap, widen(organism.ahead)), False
+    drop_queue(state, cell)
     give_merit(state, cell, 0.0, -1)
     clock.total_generation -= organism.generation
     clock.deaths += 1

@@ -326,6 +326,11 @@ class Population:
         """Bring these organisms, each named once, to the present."""
         self.work_through(replay, cells, self._progress(cells), True, *self._room_for_cpus(0))
 
+    def catch_up(self) -> None:
+        """Bring the CPUs that queues of outputs have left behind to where their stretches began."""
+        if len(cells := np.flatnonzero(self.state.queues)):
+            self.work_through(replay, cells, np.zeros_like(cells), True, *self._room_for_cpus(0))
+
     def use_rates(self, rates: Array) -> None:
         """Take a row of RATES for each set."""
         self.rates = rates
@@ -335,6 +340,7 @@ class Population:
         self, cells: slice, changes: Mapping[str, float], *, of_organisms: bool = False
     ) -> None:
         """Change the rates that some cells give, or else those that their organisms have."""
+        self.catch_up()
         given, occupied = self.state.organisms["cell_rates"].astype(int), self.occupied_cells()
         changed = self.rates.copy()
         changed[:, [RATES.index(name) for name in changes]] = list(changes.values())
@@ -381,12 +387,14 @@ class Population:
         """Move the tapes to a new heap with room to spare, and forget all memos and copies.
 
         That frees blocks of lengths that are no longer asked for. It is also needed after a
-        change to the rules, or to CPUs whose stretches go on.
+        change to the rules, or to CPUs whose stretches go on; and before that, `catch_up` is.
         """
-        old, organisms = self.state.heap, self.state.organisms
-        owned = np.concatenate([organisms["tape"], organisms["ahead"], self.genotypes["memo"]])
+        old, organisms, queues = self.state.heap, self.state.organisms, self.state.queues
+        owned = np.concatenate(
+            [organisms["tape"], organisms["ahead"], queues, self.genotypes["memo"]]
+        )
         heap = empty_heap(with_spare(bytes_in(old, owned)))
-        move_tapes(organisms, old, heap)
+        move_tapes(organisms, queues, old, heap)
         self.genotypes["memo"] = NO_BLOCK
         self.state.heap = heap
 

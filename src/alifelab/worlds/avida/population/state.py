@@ -209,6 +209,7 @@ class State(Struct):
     cpus: Array = array(CPU, extensible=True)  # As their stretches began, to replay them from.
     counts: Array = array("i4", 3)  # Two rows for each cell: tasks, reactions, perhaps more.
     heap: Array = array("u1")
+    queues: Array = array("i4")  # For each cell, any block of the heap with its queued outputs.
     scratch: Scratch
     agenda: Array = array("i8")  # A tournament tree of due times.
     waiting: Array = array("i4")  # The cells that need their next stretch.

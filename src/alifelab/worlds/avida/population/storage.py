@@ -69,6 +69,7 @@ def _rates(population: Population) -> Array:
 
 
 def store(population: Population) -> dict[str, Array]:
+    population.catch_up()
     state, clock, cells = population.state, population.clock, population.occupied_cells()
     ancestry = population.ancestry
     slots = ancestry.with_archived(np.flatnonzero(population.genotypes["id"]))

@@ -13,6 +13,7 @@ from alifelab.worlds.avida.population.heap import (
     contents,
     free_block,
     heap_is_short,
+    move_block,
     take_block,
 )
 from alifelab.worlds.avida.population.state import State
@@ -49,14 +50,12 @@ def own_tape(state: State, cell: int, growth: int) -> None:
 
 
 @kernel
-def move_tapes(organisms: Array, old: Array, new: Array) -> None:
-    """Nothing else is moved, so their stretches will be run again."""
-    for organism in organisms:
+def move_tapes(organisms: Array, queues: Array, old: Array, new: Array) -> None:
+    """Nothing else but queues is moved, so their stretches will be run again."""
+    for cell, organism in enumerate(organisms):
         organism.ahead, organism.follows_memo = NO_BLOCK, False
-        if organism.tape != NO_BLOCK:
-            tape = contents(old, widen(organism.tape))
-            organism.tape = take_block(new, len(tape))
-            copy_bytes(contents(new, widen(organism.tape)), tape, len(tape))
+        organism.tape = move_block(old, widen(organism.tape), new)
+        queues[cell] = move_block(old, widen(queues[cell]), new)
 
 
 @kernel

@@ -60,13 +60,18 @@ from alifelab.worlds.avida.schedulers.agenda import (
 )
 from alifelab.worlds.avida.schedulers.in_place import goes_in_place, run_privately
 from alifelab.worlds.avida.schedulers.look_ahead import call_off, look_ahead, reach_end
+from alifelab.worlds.avida.schedulers.output_queue import (
+    ends_at_queued_output,
+    has_enough_bonus,
+    pass_queued_output,
+)
 from alifelab.worlds.avida.schedulers.prefetching import (
     prefetch_cell,
     prefetch_extinction,
     prefetch_genome,
     prefetch_stretch,
 )
-from alifelab.worlds.avida.schedulers.replay import await_stretch
+from alifelab.worlds.avida.schedulers.replay import await_stretch, run_on_scratch, take_from_scratch
 from alifelab.worlds.avida.schedulers.swapping import make_move
 
 # Why `advance` returned.
@@ -185,6 +190,29 @@ def apply_outcome(state: State, cell: int) -> None:
 
 
 @inline
+def _keep_precision(state: State) -> None:
+    if losing_precision(state.clock, len(state.organisms)):
+        old_now = state.clock.now
+        rebase(state)
+        call_hooks(state, CLOCK_MOVED, 0, 0, old_now)
+
+
+@routine
+def _go_past_output(state: State, cell: int) -> None:
+    """End a stretch at a queued output, and begin the next."""
+    organism, rules = state.organisms[cell], state.rules
+    pass_queued_output(state, cell)
+    if has_enough_bonus(state.cpus[cell], rules):
+        _keep_precision(state)
+        due = draw_due(state.clock, rules, organism, cell, widen(organism.cycles))
+        set_due(state.agenda, organism, cell, due)
+    else:
+        run_on_scratch(state, cell, widen(0))
+        take_from_scratch(state, cell)
+        await_stretch(state, cell)
+
+
+@inline
 def _reached(clock: Record, generation: float, births: float) -> bool:
     return clock.living == 0 or clock.last_generation >= generation or clock.total_births >= births
 
@@ -208,10 +236,7 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
                 continue
             call_hooks(state, UPDATE_ENDS, 0, 0, 0.0)
             end_update(clock)
-        if losing_precision(clock, len(state.organisms)):
-            old_now = clock.now
-            rebase(state)
-            call_hooks(state, CLOCK_MOVED, 0, 0, old_now)
+        _keep_precision(state)
         if clock.waiting:
             cell = widen(state.waiting[clock.waiting - 1])
             if state.organisms[cell].genotype != NONE:
@@ -266,6 +291,10 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
         set_due(agenda, organism, cell, math.inf)
         upcoming = first_due(agenda)
         prefetch_cell(state, upcoming)
+        if ends_at_queued_output(state, cell):
+            _go_past_output(state, cell)
+            work += _CYCLES_PER_EVENT
+            continue
         await_stretch(state, cell)
         reach_end(state, cell)
         apply_outcome(state, cell)

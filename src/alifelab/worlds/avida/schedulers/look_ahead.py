@@ -19,11 +19,17 @@ from alifelab.worlds.avida.hardware.memos import (
     write_memo,
 )
 from alifelab.worlds.avida.hardware.tape import SLACK, sites_in_use
-from alifelab.worlds.avida.model.cpu import DIVIDED
+from alifelab.worlds.avida.model.cpu import DIVIDED, REACTED
 from alifelab.worlds.avida.population.heap import NO_BLOCK, contents, free_block, take_block
 from alifelab.worlds.avida.population.state import UNDER_WAY, State
 from alifelab.worlds.avida.population.tapes import genome_of, tape_of
 from alifelab.worlds.avida.schedulers.in_place import run_last_cycle
+from alifelab.worlds.avida.schedulers.output_queue import (
+    begin_listing,
+    finish_queue,
+    has_queue,
+    queue_outputs,
+)
 from alifelab.worlds.avida.schedulers.replay import run_on_scratch, take_from_scratch
 
 _CELLS_THAT_KEEP = 1 << 18  # In the rest of a larger world, memory matters more than time.
@@ -104,12 +110,16 @@ def look_ahead(state: State, cell: int, limit: int) -> int:
     organism.follows_memo = _foresee_by_memo(state, cell, limit)
     if not organism.follows_memo:
         traced = _trace_if_new(state, cell)
+        begin_listing(state.rules)
         organism.outcome = run_on_scratch(state, cell, limit)
         organism.cycles = state.scratch.cpu.time_used - cpu.time_used
         organism.reach = state.scratch.cpu.size
+        keeps = cell < _CELLS_THAT_KEEP
         if traced and organism.outcome == DIVIDED:
             organism.follows_memo = _memorize(state, cell)
-        if not organism.follows_memo and cell < _CELLS_THAT_KEEP:
+        elif state.rules.queues_outputs and organism.outcome == REACTED and keeps:
+            keeps = queue_outputs(state, cell, limit)
+        if keeps and not organism.follows_memo:
             _keep(state, cell)
     return widen(organism.cycles)
 
@@ -140,6 +150,8 @@ def reach_end(state: State, cell: int) -> None:
         take_from_scratch(state, cell)
     else:
         kept_cpu, kept_counts = _kept_in(state, contents(state.heap, widen(organism.ahead)))
+        if has_queue(state, cell):
+            finish_queue(state, cell, kept_cpu, kept_counts)
         copy_cpu(cpu, kept_cpu, state.rules)
         copy_bytes(state.counts[cell, UNDER_WAY], kept_counts, state.scratch.counts.nbytes)
         _take_kept_tape(state, cell)

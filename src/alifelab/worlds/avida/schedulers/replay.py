@@ -10,6 +10,7 @@ from alifelab.worlds.avida.population.heap import free_block, heap_is_short
 from alifelab.worlds.avida.population.state import NONE, UNDER_WAY, State
 from alifelab.worlds.avida.population.tapes import give_tape, tape_of
 from alifelab.worlds.avida.schedulers.agenda import cycles_done
+from alifelab.worlds.avida.schedulers.output_queue import catch_up_scratch, drop_queue, has_queue
 
 
 @inline
@@ -27,6 +28,8 @@ def copy_to_scratch(state: State, cell: int) -> None:
     copy_cpu(scratch.cpu, state.cpus[cell], state.rules)
     copy_bytes(scratch.tape, tape_of(state, cell), sites_in_use(scratch.cpu))
     copy_bytes(scratch.counts, state.counts[cell, UNDER_WAY], scratch.counts.nbytes)
+    if has_queue(state, cell):
+        catch_up_scratch(state, cell)
 
 
 @inline
@@ -44,6 +47,7 @@ def take_from_scratch(state: State, cell: int) -> None:
     copy_bytes(state.counts[cell, UNDER_WAY], scratch.counts, scratch.counts.nbytes)
     give_tape(state, cell, scratch.tape, sites_in_use(scratch.cpu))
     organism.ahead, organism.follows_memo = free_block(state.heap, widen(organism.ahead)), False
+    drop_queue(state, cell)
 
 
 @inline

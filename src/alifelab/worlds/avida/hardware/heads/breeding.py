@@ -243,7 +243,7 @@ def _sterilize(cpu: Record, tape: Array, counts: Array, rules: Record, ip: int) 
     return ip
 
 
-@called("other", {"poison": "Takes a share of its bonus"}, only_numbers=True)
+@called("other", {"poison": "Takes a share of its bonus"}, only_numbers=True, uses_bonus=True)
 def _poison(cpu: Record, tape: Array, counts: Array, rules: Record, ip: int) -> int:
     cpu.bonus *= 1 - rules.heads.POISON_PENALTY
     return ip

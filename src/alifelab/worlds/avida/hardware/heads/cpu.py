@@ -35,6 +35,7 @@ from alifelab.worlds.avida.model.cpu import (
     MAX_MEMORY,
     MAX_NARROW,
     NOPS,
+    SHARED,
 )
 from alifelab.worlds.avida.model.faults import refuse
 from alifelab.worlds.avida.model.instruction_set import SYMBOLS
@@ -122,6 +123,9 @@ class Heads(Hardware):
             rules["steps"]["run"] = link(run_on_energy, *instruction_types(self.is_wide))
         is_plain = self is HARDWARE[HEADS_CPU]
         rules["makes_memos"] = rules["shortcuts"] and is_plain and _suits_memos(rules)
+        rules["queues_outputs"] = self.steps["run"] is execute and not any(
+            map(_may_use_bonus, kinds)
+        )
 
     def describe(self, cpu: Record, tape: Array) -> dict[str, Any]:
         return tracing.describe(cpu, tape)
@@ -139,6 +143,10 @@ class Heads(Hardware):
 
 
 _WIDE = Heads(is_wide=True)
+
+
+def _may_use_bonus(kind: InstructionKind) -> bool:
+    return kind.uses_bonus or bool(kind.feature and kind.link) or kind.opcode == SHARED
 
 
 def _reads_no_label(kind: InstructionKind | None) -> bool:

@@ -58,7 +58,7 @@ def _load_stack(cpu: Record, tape: Array, counts: Array, rules: Record, ip: int)
 @called("talk", {
     "put-reset": ("Outputs BX, and takes fresh inputs", CLEARS | RENEWS),
     "IO-bc-0.001": ("Does as IO, for a thousandth of its bonus", PAYS | READS),
-}, is_private=False, gives_output=True)  # fmt: skip
+}, is_private=False, gives_output=True, uses_bonus=True)  # fmt: skip
 @called("talk", {
     "IO-Feedback": ("Does as IO, and pushes the sign of the change in bonus", IS_TOLD | READS),
     "put-repro": ("Outputs BX, and does as repro", REPRODUCES),
