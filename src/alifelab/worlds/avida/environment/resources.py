@@ -11,6 +11,7 @@ from alifelab.worlds.avida.environment.definitions import UNSET, Cells, Resource
 from alifelab.worlds.avida.model.setup import Setup
 
 MOMENTS = 10_000  # Global resources flow this many times in an update.
+_SMALL_POWER = 2.0**-12  # Four terms of its series then give expm1 to the last digit.
 _LINKS = ((1, 0), (1, 1), (0, 1), (-1, 1))  # Half of a cell's neighbours, so each pair is once.
 # What has befallen a gradient: an organism has changed it; some may lie anywhere; any change.
 BITTEN, STREWN, STIRRED = 1, 2, 4
@@ -19,7 +20,7 @@ POOL = np.dtype(
     [
         ("level", "f8"),  # Of a global resource, as it was at `moment`.
         ("moment", "i8"),
-        ("inflow", "f8"),  # In a moment.
+        ("inflow", "f8"),  # In a moment. With an outflow, it is divided by the share lost in one.
         ("log_kept", "f8"),
         ("grid", "i8"),  # A spatial resource's place in the grids, else -1.
         # A deme resource has a pool for each deme. Each is `stride` pools after the one before.
@@ -102,8 +103,9 @@ def within(resource: Resource, width: int, height: int) -> Array:
 def _fill_global(pools: Array, resource: Resource) -> None:
     kept = 1 - resource.outflow
     pools["level"] = pools["initial"] = resource.initial
-    pools["inflow"] = (resource.inflow + resource.extra_inflow) / MOMENTS
-    pools["log_kept"] = math.log(kept) / MOMENTS if kept else math.log(sys.float_info.min)
+    log_kept = math.log(kept) / MOMENTS if kept else math.log(sys.float_info.min)
+    inflow = (resource.inflow + resource.extra_inflow) / MOMENTS
+    pools["inflow"], pools["log_kept"] = inflow / (-math.expm1(log_kept) or 1), log_kept
 
 
 def _fill_spatial(pools: Array, resource: Resource, width: int, size: int) -> Array:
@@ -165,8 +167,12 @@ def _flow_shares(resource: Resource, dx: int, dy: int) -> tuple[float, float]:
 def level_after(level: float, inflow: float, log_kept: float, moments: int) -> float:
     if log_kept == 0:
         return level + inflow * moments
-    lost = math.expm1(min(log_kept * moments, 700.0))  # A negative outflow makes it grow.
-    return level + level * lost + inflow * lost / math.expm1(log_kept)
+    power = log_kept * moments
+    if abs(power) < _SMALL_POWER:
+        change = power + power * power * (1 / 2 + power * (1 / 6 + power * (1 / 24)))
+    else:
+        change = math.expm1(min(power, 700.0))  # A negative outflow makes it grow.
+    return level + (level - inflow) * change
 
 
 _level_after = inline(level_after)

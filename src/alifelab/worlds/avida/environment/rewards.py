@@ -4,19 +4,31 @@ A CPU's `counts` hold its tasks, then its reactions, then (if they are counted) 
 If `rules.elaborate` has an address, the work is handed to elaborate.py.
 """
 
+import numpy as np
+
 from alifelab.core.kernels import Array, Record, call_at, inline, routine, widen
 from alifelab.core.machine import lowest_bit, seldom
 from alifelab.worlds.avida.environment.arithmetic import computes
 from alifelab.worlds.avida.environment.notes import is_stolen
 from alifelab.worlds.avida.environment.tasks import NOT_LOGIC
-from alifelab.worlds.avida.model.cpu import INPUTS
+from alifelab.worlds.avida.model.cpu import INPUTS, QUEUED
 
 NO_RESOURCE = -1
 ADD, MULTIPLY, POWER, LINEAR, ENZYME, EXPONENTIAL, ENERGY = range(7)
 GIVE, FIND, REACT = range(3)  # The steps of elaborate.py.
 ON_OUTPUT, ON_DIVIDE, ON_PARASITE_OUTPUT = range(3)  # A requisite's `occasions` has a bit for each.
 
-MOST_LISTED = 4096  # Numbers in `rules.listed`.
+# Outputs are listed as a CPU runs, for schedulers/output_queue.py.
+LISTED = np.dtype(
+    [
+        ("age", "u2"),  # Its lowest bits.
+        ("size", "i2"),  # Of the memory.
+        ("table", "i2"),
+        ("outcome", "i2"),
+    ]
+)
+MOST_LISTED = 1024
+NOT_A_STOP = -1  # In place of an outcome, where no resource is touched.
 
 Inputs = tuple[int, int, int]
 
@@ -201,25 +213,20 @@ def react_later(cpu: Record, counts: Array, rules: Record, occasion: int) -> Non
         call_at(rules.elaborate, cpu, counts, rules, REACT, occasion)
 
 
-@routine
-def _must_wait(cpu: Record, counts: Array, rules: Record, occasion: int) -> bool:
-    """Say whether the triggered reactions could touch a resource. If any is allowed, list it."""
-    shared, done = False, 0
-    for turn in range(rules.triggered_count):
-        number = rules.triggered_numbers[turn]
-        shared |= rules.reactions[number].is_shared
-        if is_allowed(cpu, counts, rules, number, occasion):
-            done = _note_task(counts, rules, done, widen(rules.reactions[number].task))
-    rules.waiting_tasks = done
-    rules.listed[min(rules.listed_count, MOST_LISTED)] = rules.triggering_table
-    rules.listed_count += done > 0
-    return shared and done > 0
+@inline
+def list_output(cpu: Record, rules: Record, outcome: int) -> None:
+    entry = rules.listed[min(rules.listed_count, MOST_LISTED)]
+    entry.age, entry.size, entry.table = cpu.time_used, cpu.size, rules.triggering_table
+    entry.outcome = outcome
+    rules.listed_count += 1
 
 
 @inline
-def count_waiting_tasks(counts: Array, rules: Record) -> None:
-    """Of the output that has just had to wait. They count whatever the resources then give."""
+def queue_output(cpu: Record, counts: Array, rules: Record) -> None:
+    """Go on past one that has to wait. Its tasks count, whatever the resources then give."""
+    list_output(cpu, rules, widen(QUEUED))
     _count_tasks(counts, rules, rules.waiting_tasks)
+    rules.last_queued = cpu.time_used
 
 
 @inline
@@ -227,6 +234,29 @@ def note_inputs(cpu: Record) -> None:
     for index in range(INPUTS):
         cpu.inputs_at_output[index] = cpu.recent_inputs[index]
     cpu.inputs_at_output[INPUTS] = cpu.inputs_read
+
+
+@routine
+def _react_or_wait(cpu: Record, counts: Array, rules: Record, occasion: int) -> bool:
+    """In a world with resources. Return False if the CPU must stop until they are known."""
+    shared, done = False, 0
+    for turn in range(rules.triggered_count):
+        number = rules.triggered_numbers[turn]
+        shared |= rules.reactions[number].is_shared
+        if is_allowed(cpu, counts, rules, number, occasion):
+            done = _note_task(counts, rules, done, widen(rules.reactions[number].task))
+    if not done:
+        return True
+    if not shared:
+        list_output(cpu, rules, widen(NOT_A_STOP))
+        react_later(cpu, counts, rules, occasion)
+        return True
+    note_inputs(cpu)
+    rules.waiting_tasks = done
+    if cpu.time_used >= rules.queues_until or 2 * rules.listed_count > MOST_LISTED:
+        return False
+    queue_output(cpu, counts, rules)
+    return True
 
 
 @inline
@@ -238,9 +268,8 @@ def give_output(cpu: Record, counts: Array, rules: Record, output: int, occasion
         return call_at(rules.elaborate, cpu, counts, rules, GIVE, occasion) != 0
     if not find_reactions(rules, output, cpu.recent_inputs, widen(cpu.inputs_read)):
         return True
-    if rules.stock_count and _must_wait(cpu, counts, rules, occasion):
-        note_inputs(cpu)
-        return False
+    if rules.stock_count:
+        return _react_or_wait(cpu, counts, rules, occasion)
     react(cpu, counts, rules, occasion)
     return True
 

@@ -27,6 +27,7 @@ from alifelab.worlds.avida.environment.notes import (
     note_places,
 )
 from alifelab.worlds.avida.environment.rewards import (
+    LISTED,
     MOST_LISTED,
     MULTIPLY,
     NO_RESOURCE,
@@ -41,7 +42,7 @@ from alifelab.worlds.avida.environment.tasks import NOT_LOGIC, PHEROMONE, TASKS
 from alifelab.worlds.avida.model.cpu import CPU, INPUTS, MAX_PARTS, MAX_REACTIONS, MAX_RESOURCES
 from alifelab.worlds.avida.model.setup import Setup
 
-_WORDS = MAX_REACTIONS // 64  # A set of reactions is a bit for each.
+_WORDS = MAX_REACTIONS // 64  # A set of reactions, or of resources, is a bit for each.
 _LIMITS = [name for name in Requisite.model_fields if name.endswith("_count")]
 _AMOUNTS = ("value", "max", "min", "frac", "conversion", "depletable", "ksubm", "lethal", "deme")
 _OCCASIONS = {0: 1 << ON_OUTPUT | 1 << ON_PARASITE_OUTPUT, 1: 1 << ON_DIVIDE}
@@ -103,8 +104,6 @@ _YIELDS = _record(
     *_of("i8", "update task_count letter_count switch_count"),
     *_of("f8", "factor addend deme_factor deme_addend germ_factor germ_addend"),
     *_of("?", "kills sterilizes scatters"),
-    ("elsewhere", "i8"),  # The cell whose resources change in place of its own, or -1.
-    ("consumed", "f8"),
     ("energy", "f8"),
     ("is_internal", "?"),  # Whether a bin was drawn on, or added to.
     ("letters", "u1", MAX_PARTS),  # Of the instructions that are to be executed.
@@ -131,18 +130,22 @@ ENVIRONMENT_FIELDS: list[tuple[Any, ...]] = [
     ("reactions_of_table", "i8", (NOT_LOGIC + 1, _WORDS)),
     ("reaction_sets", "u1", NOT_LOGIC + 1),  # Equal rows of that have one number; 0 is none.
     ("reactions", _REACTION, MAX_REACTIONS),
+    ("resources_of_reaction", "i8", (MAX_REACTIONS, _WORDS)),  # That it takes, or makes.
+    ("sensed_resources", "i8", _WORDS),  # By any task.
     ("requisites", _REQUISITE, MAX_PARTS),
     ("processes", _PROCESS, MAX_PARTS),
     ("other_tasks", _OTHER_TASK, MAX_REACTIONS),  # Those that are not logic.
     # Working space for one output.
     ("stocks", _STOCK, MAX_RESOURCES),
+    ("fetched", "u2", MAX_RESOURCES),  # The numbers of those stocks that are in use.
     ("triggered", "i8", _WORDS),
     *_of("i8", "triggered_count triggering_table waiting_tasks listed_count"),
+    *_of("i8", "queues_until last_queued"),  # Ages of the CPU that is running.
     ("triggered_numbers", "i8", MAX_REACTIONS),
     ("tasks_done", "i4", MAX_REACTIONS),
     ("counts_before", "i4", MAX_REACTIONS),
     ("task_inputs", "i8", INPUTS),
-    ("listed", "i2", MOST_LISTED + 1),  # Outputs since a run began, for output_queue.py.
+    ("listed", LISTED, MOST_LISTED + 1),
     ("rewards", "f8", MAX_REACTIONS),  # Of each reaction's first process, for features to read.
     ("tasks", _TASK, MAX_REACTIONS),
     ("extras", _EXTRA, MAX_REACTIONS),  # For each reaction.
@@ -191,6 +194,8 @@ def fill_environment(rules: Record, setup: Setup) -> None:
         for process in reaction.processes:
             _fill_process(rules["processes"][processes], process, setup)
             processes += 1
+        touched = [name for it in reaction.processes for name in (it.resource, it.product) if name]
+        rules["resources_of_reaction"][number] = _bits(map(setup.stock_number, touched))
         task = TASKS[reaction.trigger]
         shared = bool(task.dependence or (task.judge and not task.is_private)) or any(
             each.resource or each.product or each.lethal or each.inst for each in reaction.processes
@@ -260,6 +265,7 @@ def _fill_elaborate(rules: Record, setup: Setup, requisites: int) -> None:
         text = _fill_task(task, owners[key], text)
     rules["attempt"]["texts"][: len(text)] = list(text)
     rules["senses_resources"] = rules["tasks"]["dependence"].any()
+    rules["sensed_resources"] = _bits(range(len(setup.resources) * int(rules["senses_resources"])))
     fill_grids(rules, setup)
     contexts = has_contexts(setup)
     for extra, plain, reaction in zip(

@@ -50,6 +50,7 @@ IP, READ, WRITE, FLOW = range(4)
 # Why the interpreter stopped. A kind of CPU may add reasons of its own.
 RUNNING, DIVIDED, REPRODUCED, REACTED, REACTED_FOR_GUEST, AT_SHARED = range(6)
 TURNS_LEFT, TURNS_RIGHT = 12, 13  # For a CPU that has no shared instructions.
+QUEUED = 14  # In place of REACTED, where it was run on past that output.
 HAS_RESET = 15  # Without dividing, where a feature asks to know.
 GOES_ON = -1  # In place of a reason, from an instruction that is compiled apart.
 

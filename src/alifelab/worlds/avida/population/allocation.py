@@ -27,6 +27,7 @@ from alifelab.worlds.avida.population.state import (
     NONE,
     OFFSPRING,
     ORGANISM,
+    QUEUE,
     SIZE_CLASS,
     Genebank,
     Scratch,
@@ -87,7 +88,7 @@ def empty_state(setup: Setup, assembly: Assembly, seed: int, shortcuts: bool) ->
         cpus=_on_cache_lines(cells, setup.hardware.cpu_type),
         counts=np.zeros((cells, 2, columns), np.int32),
         heap=empty_heap(with_spare(_HEAP_PER_CELL * cells)),
-        queues=np.zeros(cells, np.int32),
+        queues=np.zeros(cells, QUEUE),
         scratch=Scratch(
             cpu=np.zeros(1, setup.hardware.cpu_type)[0],
             tape=longest_tape(setup),

@@ -1,6 +1,7 @@
 """Running an output's reactions on the resources as they are at that moment."""
 
 from alifelab.core.kernels import Record, inline, routine, widen
+from alifelab.core.machine import lowest_bit
 from alifelab.core.streams import below
 from alifelab.core.structs import struct_at, struct_type
 from alifelab.worlds.avida.environment.resources import (
@@ -10,7 +11,6 @@ from alifelab.worlds.avida.environment.resources import (
     is_within_reach,
 )
 from alifelab.worlds.avida.environment.rewards import (
-    NO_RESOURCE,
     ON_OUTPUT,
     react,
     react_later,
@@ -63,33 +63,38 @@ def scavenge(rules: Record, cell: int) -> int:
 
 
 @inline
-def _exchange_one(state: State, number: int, cell: int, moment: int, afterwards: bool) -> None:
-    stock, resources = state.rules.stocks[number], state.resources
-    if afterwards:
-        state.rules.yields.consumed += stock.consumed
-        if state.rules.yields.elsewhere != NONE and number < state.rules.resource_count:
-            cell = state.rules.yields.elsewhere
-        add_amount(resources, number, cell, stock.produced - stock.consumed)
-    elif is_within_reach(resources, number, cell):
-        stock.available = available(resources, number, cell, moment)
-    else:
-        available(resources, number, cell, moment)  # It may yet be a product.
-        stock.available = 0.0
-    stock.produced = stock.consumed = 0.0
+def _fetch_stocks(state: State, cell: int) -> int:
+    """Of the resources that the triggered reactions touch or sense. Return how many."""
+    rules, resources, moment, count = state.rules, state.resources, moment_of(state.clock), 0
+    for word in range((rules.stock_count + 63) >> 6):
+        bits = rules.sensed_resources[word]
+        for turn in range(rules.triggered_count):
+            bits |= rules.resources_of_reaction[rules.triggered_numbers[turn], word]
+        while bits:
+            number, bits = 64 * word + lowest_bit(bits), bits & (bits - 1)
+            # One that is out of reach is brought to the present too, as it may be a product.
+            stock, amount = rules.stocks[number], available(resources, number, cell, moment)
+            stock.available = amount if is_within_reach(resources, number, cell) else 0.0
+            stock.produced = stock.consumed = 0.0
+            rules.fetched[count], count = number, count + 1
+    return count
 
 
 @inline
-def _exchange(state: State, cell: int, moment: int, afterwards: bool) -> None:
-    """Fetch the resources of the triggered reactions, or afterwards hand back the changes."""
-    rules = state.rules
-    for number in range(rules.resource_count * rules.senses_resources):
-        _exchange_one(state, number, cell, moment, afterwards)
-    for turn in range(rules.triggered_count):
-        reaction = rules.reactions[rules.triggered_numbers[turn]]
-        for index in range(reaction.first_process, reaction.end_process):
-            for number in (rules.processes[index].resource, rules.processes[index].product):
-                if number != NO_RESOURCE:
-                    _exchange_one(state, widen(number), cell, moment, afterwards)
+def _return_stocks(state: State, count: int, cell: int, elsewhere: int) -> float:
+    """The world's own resources may change in another cell. Return how much was used up."""
+    rules, consumed = state.rules, 0.0
+    for index in range(count):
+        number = widen(rules.fetched[index])
+        stock, is_moved = rules.stocks[number], elsewhere != NONE and number < rules.resource_count
+        add_amount(
+            state.resources,
+            number,
+            elsewhere if is_moved else cell,
+            stock.produced - stock.consumed,
+        )
+        consumed += stock.consumed
+    return consumed
 
 
 @routine
@@ -104,29 +109,23 @@ def feed(state: State, cell: int, occasion: int) -> None:
     rules, cpu, counts = state.rules, state.cpus[cell], state.counts[cell, UNDER_WAY]
     if not recall_output(cpu, counts, rules, occasion):
         return
-    rules.yields.update, rules.yields.elsewhere, rules.yields.consumed = (
-        state.clock.update,
-        NONE,
-        0.0,
-    )
+    rules.yields.update = state.clock.update
     place = (call_hooks(state, LOCATING, cell, 0, 0.0) or 1 + cell) - 1
-    for afterwards in (False, True):
-        _exchange(state, place, moment_of(state.clock), afterwards)
-        if not afterwards:
-            react_later(cpu, counts, rules, occasion)
-            if rules.elaborate and counts[rules.notes.scatters]:
-                rules.yields.elsewhere = below(cpu, len(state.organisms))
+    count = _fetch_stocks(state, place)
+    react_later(cpu, counts, rules, occasion)
+    scatters = rules.elaborate and counts[rules.notes.scatters]
+    consumed = _return_stocks(
+        state, count, place, below(cpu, len(state.organisms)) if scatters else NONE
+    )
     if rules.elaborate:
         _tell_features(state)
-    call_hooks(state, FED, cell, occasion, rules.yields.consumed)
+    call_hooks(state, FED, cell, occasion, consumed)
 
 
 @inline
 def feed_listed(state: State, cell: int, table: int) -> None:
     """For an output of that truth table, where reactions are plain and no feature watches."""
-    rules, moment = state.rules, moment_of(state.clock)
-    trigger(rules, rules.reactions_of_table[table])
-    rules.yields.elsewhere = NONE
-    _exchange(state, cell, moment, False)
-    react(state.cpus[cell], state.counts[cell, UNDER_WAY], rules, widen(ON_OUTPUT))
-    _exchange(state, cell, moment, True)
+    trigger(state.rules, state.rules.reactions_of_table[table])
+    count = _fetch_stocks(state, cell)
+    react(state.cpus[cell], state.counts[cell, UNDER_WAY], state.rules, widen(ON_OUTPUT))
+    _return_stocks(state, count, cell, widen(NONE))

@@ -13,6 +13,7 @@ from alifelab.worlds.avida.population.hooks import UPDATE_ENDS_FOR, call_hooks
 from alifelab.worlds.avida.population.life import die
 from alifelab.worlds.avida.population.state import NONE, UNDER_WAY, State
 from alifelab.worlds.avida.population.tapes import own_tape, tape_of
+from alifelab.worlds.avida.schedulers.output_queue import has_queue
 from alifelab.worlds.avida.schedulers.replay import settle
 
 _COPY_SLACK = 16  # Sites that copy insertions and deletions might add and take within a stretch.
@@ -34,7 +35,8 @@ def point_mutate(state: State, cell: int, rate: float) -> None:
     The rate is of substitutions, in place of POINT_MUT_PROB unless it is 0.
     """
     clock, rules, cpu = state.clock, state.rules, state.cpus[cell]
-    rates, bound = rules.rate_sets[cpu.rates], widen(max(cpu.size, state.organisms[cell].reach))
+    size = 0 if has_queue(state, cell) else widen(cpu.size)  # A queue's reach allows for it.
+    rates, bound = rules.rate_sets[cpu.rates], widen(max(size, state.organisms[cell].reach))
     if rates.COPY_DEL_PROB or rates.COPY_UNIFORM_PROB:
         bound += _COPY_SLACK
     if rates.COPY_SLIP_PROB and rules.SLIP_COPY_MODE:

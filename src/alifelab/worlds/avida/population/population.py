@@ -328,7 +328,7 @@ class Population:
 
     def catch_up(self) -> None:
         """Bring the CPUs that queues of outputs have left behind to where their stretches began."""
-        if len(cells := np.flatnonzero(self.state.queues)):
+        if len(cells := np.flatnonzero(self.state.queues["block"])):
             self.work_through(replay, cells, np.zeros_like(cells), True, *self._room_for_cpus(0))
 
     def use_rates(self, rates: Array) -> None:
@@ -391,7 +391,7 @@ class Population:
         """
         old, organisms, queues = self.state.heap, self.state.organisms, self.state.queues
         owned = np.concatenate(
-            [organisms["tape"], organisms["ahead"], queues, self.genotypes["memo"]]
+            [organisms["tape"], organisms["ahead"], queues["block"], self.genotypes["memo"]]
         )
         heap = empty_heap(with_spare(bytes_in(old, owned)))
         move_tapes(organisms, queues, old, heap)

@@ -180,6 +180,8 @@ DIVIDE = np.dtype(
 )
 # One offspring of it. A feature may bring two at once.
 OFFSPRING = np.dtype([("merit", "f8"), ("genotype", "i8"), ("cell", "i8"), ("migrates", "i8")])
+# Any block of the heap with an organism's queued outputs, and its stretch's place there.
+QUEUE = np.dtype([("block", "i4"), ("place", "i4")])
 HOOK = np.dtype([("address", "i8"), ("own", "i8")])
 
 
@@ -209,7 +211,7 @@ class State(Struct):
     cpus: Array = array(CPU, extensible=True)  # As their stretches began, to replay them from.
     counts: Array = array("i4", 3)  # Two rows for each cell: tasks, reactions, perhaps more.
     heap: Array = array("u1")
-    queues: Array = array("i4")  # For each cell, any block of the heap with its queued outputs.
+    queues: Array = array(QUEUE)  # For each cell.
     scratch: Scratch
     agenda: Array = array("i8")  # A tournament tree of due times.
     waiting: Array = array("i4")  # The cells that need their next stretch.

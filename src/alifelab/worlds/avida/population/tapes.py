@@ -55,7 +55,7 @@ def move_tapes(organisms: Array, queues: Array, old: Array, new: Array) -> None:
     for cell, organism in enumerate(organisms):
         organism.ahead, organism.follows_memo = NO_BLOCK, False
         organism.tape = move_block(old, widen(organism.tape), new)
-        queues[cell] = move_block(old, widen(queues[cell]), new)
+        queues[cell].block = move_block(old, widen(queues[cell].block), new)
 
 
 @kernel

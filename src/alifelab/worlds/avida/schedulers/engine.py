@@ -14,6 +14,7 @@ from alifelab.worlds.avida.environment.rewards import ON_OUTPUT, ON_PARASITE_OUT
 from alifelab.worlds.avida.hardware.contract import finish_instruction
 from alifelab.worlds.avida.model.cpu import (
     DIVIDED,
+    QUEUED,
     REACTED,
     REACTED_FOR_GUEST,
     REPRODUCED,
@@ -61,14 +62,15 @@ from alifelab.worlds.avida.schedulers.agenda import (
 from alifelab.worlds.avida.schedulers.in_place import goes_in_place, run_privately
 from alifelab.worlds.avida.schedulers.look_ahead import call_off, look_ahead, reach_end
 from alifelab.worlds.avida.schedulers.output_queue import (
-    ends_at_queued_output,
     has_enough_bonus,
     pass_queued_output,
+    reward_queued,
 )
 from alifelab.worlds.avida.schedulers.prefetching import (
     prefetch_cell,
     prefetch_extinction,
     prefetch_genome,
+    prefetch_output,
     prefetch_stretch,
 )
 from alifelab.worlds.avida.schedulers.replay import await_stretch, run_on_scratch, take_from_scratch
@@ -79,6 +81,7 @@ ARRIVED, PAUSED, NEEDS_HEAP, NEEDS_GENEBANK, NEEDS_PYTHON = range(5)
 
 CYCLES_PER_CALL = 10_000_000  # Some tens of milliseconds.
 _CYCLES_PER_EVENT = 50
+_OUTPUTS_AT_ONCE = 10_000
 LONGEST_STRETCH = 20_000
 _DIVERTIBLE_STRETCH = 100  # An alarm or an interrupt wastes the rest of one.
 
@@ -197,19 +200,47 @@ def _keep_precision(state: State) -> None:
         call_hooks(state, CLOCK_MOVED, 0, 0, old_now)
 
 
+@inline
+def _wait_until(clock: Record, due: float) -> bool:
+    """Return False, and do nothing, if the update ends first."""
+    wait = max(due - clock.now, 0.0)
+    # Time passes at total_rate cycles a unit. With nothing due, the product is not finite.
+    if not (clock.total_rate > 0 and wait * clock.total_rate <= clock.budget + BUDGET_ROUNDING):
+        return False
+    clock.budget -= wait * clock.total_rate
+    clock.now += wait
+    return True
+
+
 @routine
-def _go_past_output(state: State, cell: int) -> None:
-    """End a stretch at a queued output, and begin the next."""
-    organism, rules = state.organisms[cell], state.rules
-    pass_queued_output(state, cell)
-    if has_enough_bonus(state.cpus[cell], rules):
+def _pass_queued_outputs(state: State, cell: int) -> int:
+    """Deal with one that is due, and with any that come next. Return how many."""
+    clock, rules, passed = state.clock, state.rules, 0
+    while True:
+        organism, passed = state.organisms[cell], passed + 1
+        first, end = pass_queued_output(state, cell)
+        # The next stretch is begun first, so that what is due next can be fetched meanwhile.
         _keep_precision(state)
-        due = draw_due(state.clock, rules, organism, cell, widen(organism.cycles))
-        set_due(state.agenda, organism, cell, due)
-    else:
-        run_on_scratch(state, cell, widen(0))
-        take_from_scratch(state, cell)
-        await_stretch(state, cell)
+        rng = clock.rng
+        set_due(
+            state.agenda,
+            organism,
+            cell,
+            draw_due(clock, rules, organism, cell, widen(organism.cycles)),
+        )
+        upcoming = first_due(state.agenda)
+        prefetch_output(state, upcoming)
+        reward_queued(state, cell, first, end)
+        if not has_enough_bonus(state.cpus[cell], rules):
+            clock.rng = rng
+            run_on_scratch(state, cell, widen(0))
+            take_from_scratch(state, cell)
+            await_stretch(state, cell)
+            return passed
+        cell, due = upcoming, state.organisms[upcoming].due
+        is_next = state.organisms[cell].outcome == QUEUED and max(due, clock.now) < state.alarm[0]
+        if not (is_next and passed < _OUTPUTS_AT_ONCE and _wait_until(clock, due)):
+            return passed
 
 
 @inline
@@ -278,23 +309,18 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
             upcoming = first_due(agenda)
         cell = upcoming
         organism = state.organisms[cell]
-        wait = max(min(organism.due, alarm) - clock.now, 0.0)
-        # Time passes at total_rate cycles a unit. With nothing due, the product is not finite.
-        if not (clock.total_rate > 0 and wait * clock.total_rate <= clock.budget + BUDGET_ROUNDING):
+        if not _wait_until(clock, min(organism.due, alarm)):
             _spend_budget(state)
             work += _CYCLES_PER_EVENT
             continue
-        clock.budget -= wait * clock.total_rate
-        clock.now += wait
         if alarm < organism.due:
+            continue
+        if organism.outcome == QUEUED:
+            work += _CYCLES_PER_EVENT * _pass_queued_outputs(state, cell)
             continue
         set_due(agenda, organism, cell, math.inf)
         upcoming = first_due(agenda)
         prefetch_cell(state, upcoming)
-        if ends_at_queued_output(state, cell):
-            _go_past_output(state, cell)
-            work += _CYCLES_PER_EVENT
-            continue
         await_stretch(state, cell)
         reach_end(state, cell)
         apply_outcome(state, cell)

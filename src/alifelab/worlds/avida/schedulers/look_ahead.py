@@ -25,7 +25,6 @@ from alifelab.worlds.avida.population.state import UNDER_WAY, State
 from alifelab.worlds.avida.population.tapes import genome_of, tape_of
 from alifelab.worlds.avida.schedulers.in_place import run_last_cycle
 from alifelab.worlds.avida.schedulers.output_queue import (
-    begin_listing,
     finish_queue,
     has_queue,
     queue_outputs,
@@ -110,7 +109,7 @@ def look_ahead(state: State, cell: int, limit: int) -> int:
     organism.follows_memo = _foresee_by_memo(state, cell, limit)
     if not organism.follows_memo:
         traced = _trace_if_new(state, cell)
-        begin_listing(state.rules)
+        state.rules.listed_count = 0
         organism.outcome = run_on_scratch(state, cell, limit)
         organism.cycles = state.scratch.cpu.time_used - cpu.time_used
         organism.reach = state.scratch.cpu.size

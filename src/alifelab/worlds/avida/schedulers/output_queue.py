@@ -5,54 +5,50 @@ once through all those stretches, and their outputs are queued. When one is due,
 are run. The organism's age, bonus, tasks and reactions are kept up; the rest of its CPU stays as
 it was when the queue began, until something needs it.
 
-As bytes, a queue is a QUEUE, the counts as it began, and a list. For each stretch that has its
-cycles, its reach, the place where it ends in the list, and the truth table of each output.
+A queue's block holds an ORIGIN, the counts as it began, each output that earns anything, and a
+last entry for the end of the last stretch.
 """
 
 import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, routine, view, widen
-from alifelab.core.machine import copy_bytes, record_in
-from alifelab.worlds.avida.environment.rewards import MOST_LISTED, count_waiting_tasks
+from alifelab.core.machine import CACHE_LINE, WORD, copy_bytes, record_in
+from alifelab.worlds.avida.environment.rewards import (
+    LISTED,
+    MOST_LISTED,
+    NOT_A_STOP,
+    list_output,
+    queue_output,
+)
 from alifelab.worlds.avida.hardware.contract import run_cpu
 from alifelab.worlds.avida.hardware.lifecycle import is_qualified
-from alifelab.worlds.avida.model.cpu import REACTED
+from alifelab.worlds.avida.model.cpu import QUEUED, REACTED, RUNNING
 from alifelab.worlds.avida.population.feeding import feed_listed
 from alifelab.worlds.avida.population.heap import NO_BLOCK, contents, free_block, take_block
 from alifelab.worlds.avida.population.hooks import FASTING, FED, LOCATING, STOPPED, STRETCHING
 from alifelab.worlds.avida.population.state import UNDER_WAY, State
 
-QUEUE = np.dtype(
-    [
-        ("time_used", "i8"),  # The CPU's, as the queue began,
-        ("bonus", "f8"),  # and likewise.
-        ("place", "i4"),  # Of the present stretch, in the list,
-        ("last", "i4"),  # and of the last one.
-    ]
-)
-_HEAD = QUEUE.itemsize
-_CYCLES, _REACH, _END, _OUTPUTS = range(4)
+ORIGIN = np.dtype([("time_used", "i8"), ("bonus", "f8")])
+_COUNTS, _ENTRY = ORIGIN.itemsize, LISTED.itemsize
 _WATCHING = (FASTING, FED, LOCATING, STOPPED, STRETCHING)
-
-
-@view
-def _queue_of(state: State, cell: int) -> tuple[Record, Array, Array]:
-    block, end = (
-        contents(state.heap, widen(state.queues[cell])),
-        _HEAD + state.scratch.counts.nbytes,
-    )
-    return record_in(block, 0, QUEUE), block[_HEAD:end], block[end:].view(np.int16)
 
 
 @inline
 def has_queue(state: State, cell: int) -> bool:
-    return bool(state.queues[cell] != NO_BLOCK)
+    return bool(state.queues[cell].block != NO_BLOCK)
 
 
 @inline
 def drop_queue(state: State, cell: int) -> None:
     if has_queue(state, cell):
-        state.queues[cell] = free_block(state.heap, widen(state.queues[cell]))
+        organism, queue = state.organisms[cell], state.queues[cell]
+        queue.block = free_block(state.heap, widen(queue.block))
+        organism.outcome = REACTED if organism.outcome == QUEUED else organism.outcome
+
+
+@view
+def _entry(state: State, queue: Record, place: int) -> Record:
+    return record_in(state.heap, queue.block * CACHE_LINE + WORD + place, LISTED)
 
 
 @inline
@@ -71,33 +67,28 @@ def _may_queue(state: State, cell: int) -> bool:
 
 
 @inline
-def begin_listing(rules: Record) -> None:
-    rules.listed_count = _OUTPUTS
+def _run_through_outputs(state: State, cycles: int, horizon: int) -> int:
+    """Run the scratch CPU, which queues its outputs until it is of that age."""
+    scratch, state.rules.queues_until = state.scratch, horizon
+    outcome = run_cpu(scratch.cpu, scratch.tape, scratch.counts, state.rules, cycles)
+    state.rules.queues_until = 0
+    return outcome
 
 
 @inline
-def _list_stretches(state: State, origin: Record, limit: int) -> tuple[int, int]:
-    """Return the last one's place and outcome."""
-    rules, cpu, counts = state.rules, state.scratch.cpu, state.scratch.counts
-    place, outcome, began, size = 0, widen(REACTED), origin.time_used, origin.size
-    horizon = min(began + limit, cpu.lifespan)
-    while True:
-        stretch, end = rules.listed[place:], rules.listed_count
-        stretch[_CYCLES], stretch[_REACH] = cpu.time_used - began, max(size, cpu.size)
-        # Point mutations are aimed at the most memory that there has been since the origin.
-        is_enough = cpu.time_used >= horizon or cpu.size < size or 2 * end > MOST_LISTED
-        if outcome != REACTED or is_enough:
-            stretch[_END] = end - (outcome == REACTED)  # That output is fed in the usual way.
-            return place, outcome
-        stretch[_END], rules.listed_count = end, end + _OUTPUTS
-        place, began, size = end, cpu.time_used, cpu.size
-        count_waiting_tasks(counts, rules)
-        outcome = run_cpu(cpu, state.scratch.tape, counts, rules, limit)
+def _next_stop(state: State, queue: Record, place: int) -> int:
+    while _entry(state, queue, place).outcome == NOT_A_STOP:
+        place += _ENTRY
+    return place
 
 
 @inline
-def _begin_listed_stretch(organism: Record, listed: Array, place: int) -> None:
-    organism.cycles, organism.reach = listed[place + _CYCLES], listed[place + _REACH]
+def _take_stretch(state: State, cell: int, place: int, size: int) -> None:
+    """Begin the one that is listed from that place on, with a memory of that size."""
+    organism, queue = state.organisms[cell], state.queues[cell]
+    queue.place, end = place, _entry(state, queue, _next_stop(state, queue, place))
+    organism.cycles = (end.age - state.cpus[cell].time_used) & 0xFFFF
+    organism.outcome, organism.reach = end.outcome, max(size, end.size)
 
 
 @routine
@@ -106,47 +97,42 @@ def queue_outputs(state: State, cell: int, limit: int) -> bool:
 
     Return whether it is then at the last stretch's end, which it is unless the list overflows.
     """
-    rules, organism, cpu = state.rules, state.organisms[cell], state.cpus[cell]
-    counts = state.counts[cell, UNDER_WAY]
-    if not _may_queue(state, cell):
+    rules, origin, counts = state.rules, state.cpus[cell], state.counts[cell, UNDER_WAY]
+    cpu, horizon = state.scratch.cpu, min(origin.time_used + limit, origin.lifespan)
+    if cpu.time_used >= horizon or not _may_queue(state, cell):
         return True
-    last, outcome = _list_stretches(state, cpu, limit)
-    if last == 0 or rules.listed_count > MOST_LISTED:
-        return last == 0
-    size = rules.listed_count * rules.listed.itemsize
-    state.queues[cell] = take_block(state.heap, _HEAD + counts.nbytes + size)
-    queue, first_counts, listed = _queue_of(state, cell)
-    queue.time_used, queue.bonus, queue.place, queue.last = cpu.time_used, cpu.bonus, 0, last
-    copy_bytes(first_counts, counts, counts.nbytes)
-    copy_bytes(listed, rules.listed, size)
-    _begin_listed_stretch(organism, listed, widen(0))
-    organism.outcome = outcome
+    queue_output(cpu, state.scratch.counts, rules)
+    outcome = _run_through_outputs(state, limit, horizon)
+    if outcome == RUNNING:  # The last stretch has its own limit.
+        outcome = _run_through_outputs(state, rules.last_queued + limit - cpu.time_used, 0)
+    list_output(cpu, rules, outcome)
+    if rules.listed_count > MOST_LISTED:
+        return False
+    first, size = _COUNTS + -(-counts.nbytes // WORD) * WORD, rules.listed_count * _ENTRY
+    state.queues[cell].block = take_block(state.heap, first + size)
+    block = contents(state.heap, widen(state.queues[cell].block))
+    kept = record_in(block, 0, ORIGIN)
+    kept.time_used, kept.bonus = origin.time_used, origin.bonus
+    copy_bytes(block[_COUNTS:], counts, counts.nbytes)
+    copy_bytes(block[first:], rules.listed, size)
+    _take_stretch(state, cell, first, widen(origin.size))
     return True
 
 
 @inline
-def ends_at_queued_output(state: State, cell: int) -> bool:
-    if not has_queue(state, cell):
-        return False
-    queue = _queue_of(state, cell)[0]
-    return bool(queue.place < queue.last)
+def pass_queued_output(state: State, cell: int) -> tuple[int, int]:
+    """Go on to the next stretch. Return the places of the outputs that are then to be rewarded."""
+    queue = state.queues[cell]
+    first, end = widen(queue.place), _next_stop(state, queue, widen(queue.place))
+    state.cpus[cell].time_used += state.organisms[cell].cycles
+    _take_stretch(state, cell, end + _ENTRY, widen(_entry(state, queue, end).size))
+    return first, end + _ENTRY
 
 
 @inline
-def _reward_stretch(state: State, cell: int) -> None:
-    queue, _, listed = _queue_of(state, cell)
-    for place in range(queue.place + _OUTPUTS, listed[queue.place + _END]):
-        feed_listed(state, cell, widen(listed[place]))
-
-
-@inline
-def pass_queued_output(state: State, cell: int) -> None:
-    """Reward the stretch that is due, and take the next from the queue."""
-    organism, (queue, _, listed) = state.organisms[cell], _queue_of(state, cell)
-    _reward_stretch(state, cell)
-    state.cpus[cell].time_used += organism.cycles
-    queue.place = listed[queue.place + _END]
-    _begin_listed_stretch(organism, listed, widen(queue.place))
+def reward_queued(state: State, cell: int, first: int, end: int) -> None:
+    for place in range(first, end, _ENTRY):
+        feed_listed(state, cell, widen(_entry(state, state.queues[cell], place).table))
 
 
 @inline
@@ -158,7 +144,8 @@ def _hand_earnings(state: State, cell: int, cpu: Record, counts: Array) -> None:
 @routine
 def finish_queue(state: State, cell: int, cpu: Record, counts: Array) -> None:
     """Give what the organism has really earned to the copy that was kept of its end."""
-    _reward_stretch(state, cell)
+    first = widen(state.queues[cell].place)
+    reward_queued(state, cell, first, _next_stop(state, state.queues[cell], first))
     _hand_earnings(state, cell, cpu, counts)
     drop_queue(state, cell)
 
@@ -166,11 +153,10 @@ def finish_queue(state: State, cell: int, cpu: Record, counts: Array) -> None:
 @routine
 def catch_up_scratch(state: State, cell: int) -> None:
     """Run a copy of an organism through the outputs that it has passed."""
-    cpu, counts, rules = state.scratch.cpu, state.scratch.counts, state.rules
-    age, (queue, first_counts, _) = cpu.time_used, _queue_of(state, cell)
-    cpu.time_used, cpu.bonus = queue.time_used, queue.bonus
-    copy_bytes(counts, first_counts, counts.nbytes)
-    while cpu.time_used < age:
-        run_cpu(cpu, state.scratch.tape, counts, rules, age - cpu.time_used)
-        count_waiting_tasks(counts, rules)
+    cpu, counts = state.scratch.cpu, state.scratch.counts
+    block, age = contents(state.heap, widen(state.queues[cell].block)), cpu.time_used
+    origin = record_in(block, 0, ORIGIN)
+    cpu.time_used, cpu.bonus, state.rules.listed_count = origin.time_used, origin.bonus, 0
+    copy_bytes(counts, block[_COUNTS:], counts.nbytes)
+    _run_through_outputs(state, age - cpu.time_used, age)
     _hand_earnings(state, cell, cpu, counts)

@@ -29,6 +29,17 @@ def prefetch_cell(state: State, cell: int) -> None:
 
 
 @inline
+def prefetch_output(state: State, cell: int) -> None:
+    """All that a queued one needs."""
+    queue = state.queues[cell]
+    prefetch(state.heap, queue.block * CACHE_LINE, WORD + queue.place)
+    prefetch(state.heap, queue.block * CACHE_LINE, 2 * WORD + queue.place)
+    _prefetch_bytes(state.organisms, cell, widen(2 * CACHE_LINE))
+    _prefetch_bytes(state.counts, cell, widen(2 * CACHE_LINE))
+    prefetch(state.cpus, cell, 0)
+
+
+@inline
 def prefetch_genotype(state: State, slot: int) -> None:
     genotypes = state.genebank.genotypes
     _prefetch_bytes(genotypes, slot, genotypes.itemsize + CACHE_LINE // 2)
