@@ -122,8 +122,9 @@ def _meets_rare_conditions(
 
 @inline
 def is_allowed(cpu: Record, counts: Array, rules: Record, number: int, occasion: int) -> bool:
-    """A reaction without any requisite is given one that is open."""
     it = rules.reactions[number]
+    if it.is_unconditional:
+        return occasion != ON_DIVIDE
     return meets_any(cpu, counts, rules, number, occasion, it.first_requisite, it.end_requisite)
 
 
@@ -185,7 +186,7 @@ def react(cpu: Record, counts: Array, rules: Record, occasion: int) -> None:
         for index in range(reaction.first_process, reaction.end_process):
             process = rules.processes[index]
             amount, effect = process.max, process.full_effect
-            if process.resource != NO_RESOURCE:
+            if process.resource > NO_RESOURCE:
                 amount = consume(rules.stocks[process.resource], process, 1.0)
                 if amount == 0:
                     continue
@@ -196,7 +197,7 @@ def react(cpu: Record, counts: Array, rules: Record, occasion: int) -> None:
                 factor *= effect
             else:
                 addend += effect * (counts[reaction.task] if process.type == LINEAR else 1)
-            if process.product != NO_RESOURCE:
+            if process.product > NO_RESOURCE:
                 rules.stocks[process.product].produced += amount * process.conversion
         counts[rules.task_count + number] += reacted
         done = _note_task(counts, rules, done, widen(reaction.task))

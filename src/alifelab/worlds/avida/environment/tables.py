@@ -54,10 +54,11 @@ def _record(*fields: tuple[Any, ...]) -> np.dtype[Any]:
 
 _REACTION = _record(
     *(
-        (name, "i4")
+        (name, "u2")
         for name in ("task", "first_requisite", "end_requisite", "first_process", "end_process")
     ),
     ("is_shared", "?"),  # It touches a resource, or must otherwise wait for its true moment.
+    ("is_unconditional", "?"),  # It has no requisite, though it is given one that is open.
 )
 _REQUISITE = _record(
     *((name, "i4") for name in _LIMITS),
@@ -125,7 +126,7 @@ ENVIRONMENT_FIELDS: list[tuple[Any, ...]] = [
     *_of("i8", "elaborate pheromone input_bound input_mask input_count"),
     ("input_bases", "i8", INPUTS),
     ("notes", PLACES),
-    *_of("?", "reacts_on_divide always_waits has_stalls senses_resources has_set_inputs"),
+    *_of("?", "reacts_on_divide always_waits has_stalls has_set_inputs"),
     *_of("?", "has_odd_inputs has_logic_tasks parasites_skip_reactions"),
     ("reactions_of_table", "i8", (NOT_LOGIC + 1, _WORDS)),
     ("reaction_sets", "u1", NOT_LOGIC + 1),  # Equal rows of that have one number; 0 is none.
@@ -141,8 +142,8 @@ ENVIRONMENT_FIELDS: list[tuple[Any, ...]] = [
     ("triggered", "i8", _WORDS),
     *_of("i8", "triggered_count triggering_table waiting_tasks listed_count"),
     *_of("i8", "queues_until last_queued"),  # Ages of the CPU that is running.
-    ("triggered_numbers", "i8", MAX_REACTIONS),
-    ("tasks_done", "i4", MAX_REACTIONS),
+    ("triggered_numbers", "u2", MAX_REACTIONS),
+    ("tasks_done", "u2", MAX_REACTIONS),
     ("counts_before", "i4", MAX_REACTIONS),
     ("task_inputs", "i8", INPUTS),
     ("listed", LISTED, MOST_LISTED + 1),
@@ -208,6 +209,7 @@ def fill_environment(rules: Record, setup: Setup) -> None:
             first[1],
             processes,
             shared,
+            not reaction.requisites,
         )
         if reaction.active and reaction.processes:
             rules["rewards"][number] = reaction.processes[0].value
@@ -264,8 +266,8 @@ def _fill_elaborate(rules: Record, setup: Setup, requisites: int) -> None:
     for task, key in zip(rules["tasks"], setup.tasks, strict=False):
         text = _fill_task(task, owners[key], text)
     rules["attempt"]["texts"][: len(text)] = list(text)
-    rules["senses_resources"] = rules["tasks"]["dependence"].any()
-    rules["sensed_resources"] = _bits(range(len(setup.resources) * int(rules["senses_resources"])))
+    if rules["tasks"]["dependence"].any():
+        rules["sensed_resources"] = _bits(range(len(setup.resources)))
     fill_grids(rules, setup)
     contexts = has_contexts(setup)
     for extra, plain, reaction in zip(

@@ -88,6 +88,15 @@ def first_due(agenda: Array) -> int:
 
 
 @inline
+def next_due(agenda: Array, cell: int) -> int:
+    """Return the first of all the other cells."""
+    node, entry = np.uint64((len(agenda) >> 1) + cell), _entry(agenda, cell, math.inf)
+    while node > np.uint64(1):
+        entry, node = min(entry, agenda[node ^ np.uint64(1)]), node >> np.uint64(1)
+    return entry & ((len(agenda) >> 1) - 1)
+
+
+@inline
 def _turn(rules: Record, cell: int) -> float:
     """Under the exact schedulers cells take turns in order; the constant one leaves 0 till last."""
     cells = rules.WORLD_X * rules.WORLD_Y

@@ -56,6 +56,7 @@ from alifelab.worlds.avida.schedulers.agenda import (
     draw_due,
     first_due,
     losing_precision,
+    next_due,
     rebase,
     set_due,
 )
@@ -218,18 +219,13 @@ def _pass_queued_outputs(state: State, cell: int) -> int:
     clock, rules, passed = state.clock, state.rules, 0
     while True:
         organism, passed = state.organisms[cell], passed + 1
-        first, end = pass_queued_output(state, cell)
-        # The next stretch is begun first, so that what is due next can be fetched meanwhile.
-        _keep_precision(state)
-        rng = clock.rng
-        set_due(
-            state.agenda,
-            organism,
-            cell,
-            draw_due(clock, rules, organism, cell, widen(organism.cycles)),
-        )
-        upcoming = first_due(state.agenda)
+        upcoming = next_due(state.agenda, cell)
         prefetch_output(state, upcoming)
+        first, end = pass_queued_output(state, cell)
+        # The next stretch is begun before the reward, since the two can then overlap.
+        _keep_precision(state)
+        rng, cycles = clock.rng, widen(organism.cycles)
+        set_due(state.agenda, organism, cell, draw_due(clock, rules, organism, cell, cycles))
         reward_queued(state, cell, first, end)
         if not has_enough_bonus(state.cpus[cell], rules):
             clock.rng = rng
@@ -238,7 +234,11 @@ def _pass_queued_outputs(state: State, cell: int) -> int:
             await_stretch(state, cell)
             return passed
         cell, due = upcoming, state.organisms[upcoming].due
-        is_next = state.organisms[cell].outcome == QUEUED and max(due, clock.now) < state.alarm[0]
+        is_next = (
+            cell == first_due(state.agenda)
+            and state.organisms[cell].outcome == QUEUED
+            and max(due, clock.now) < state.alarm[0]
+        )
         if not (is_next and passed < _OUTPUTS_AT_ONCE and _wait_until(clock, due)):
             return passed
 

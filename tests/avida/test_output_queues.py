@@ -1,0 +1,112 @@
+"""Queued outputs give exactly what stopping at each one does."""
+
+import random
+
+import numpy as np
+import pytest
+from avida.test_shortcuts import random_genome, stored
+from avida_folders import make_folder, read_folder
+
+from alifelab.worlds.avida.simulation import Simulation
+
+NOT, NAND = "yopcuy", "ycyuy"  # Each does its task wherever it stands.
+POOLS = """
+RESOURCE a:inflow=40:outflow=0.01:initial=500 b:inflow=5:outflow=0.05 c:outflow=0
+RESOURCE near:geometry=torus:initial=300:inflow=9:inflowx1=0:inflowx2=4:inflowy1=0:inflowy2=9
+"""
+CHAIN = """
+REACTION NOT not process:resource=a:frac=0.01:max=5:product=c:conversion=0.5
+REACTION NOT2 not process:resource=b:frac=0.2:min=0.3:type=lin:value=0.1 requisite:max_count=9
+REACTION NAND nand process:resource=c:frac=0.01:max=0.05:type=pow
+REACTION ORN orn process:resource=near:frac=0.5:max=1
+"""
+MIXED = """
+REACTION NOT not process:resource=a:frac=0.01:max=5
+REACTION NAND nand process:value=1.01:type=mult requisite:max_count=30
+"""
+RUINOUS = """
+REACTION NOT not process:resource=a:frac=0.001:max=0.4:value=1
+REACTION NAND nand process:resource=a:frac=0.001:max=0.4:value=-1.2
+"""
+WORLDS = [
+    (CHAIN, {}),
+    (CHAIN, {"SLICING_METHOD": 0, "DIVIDE_METHOD": 0, "AGE_LIMIT": 40}),
+    (CHAIN, {"POINT_MUT_PROB": 0.0002, "COPY_DEL_PROB": 0.01, "COPY_INS_PROB": 0.005}),
+    (CHAIN, {"REQUIRE_SINGLE_REACTION": 1, "MAX_UNIQUE_TASK_COUNT": 2, "DIVIDE_FAILURE_RESETS": 1}),
+    (CHAIN, {"SLICING_METHOD": 2, "BIRTH_METHOD": 8, "DEATH_PROB": 0.002}),
+    (MIXED, {"REQUIRE_EXACT_COPY": 1, "COPY_MUT_PROB": 0.003}),
+    (RUINOUS, {}),
+    (RUINOUS, {"REQUIRED_BONUS": 0.5, "BIRTH_METHOD": 4}),
+]
+
+
+def feeder(dice):
+    """A random replicator, with tasks in its copy loop."""
+    body, loop = random_genome(dice), "".join(dice.choices([NOT, NAND, "y", "lu"], k=3))
+    return body.replace("zv", f"z{loop}v") if dice.random() < 0.8 else body
+
+
+def write_world(folder, reactions, settings, genomes):
+    events = [
+        f"u {update or 'begin'} InjectSequence {genomes()} {cell} {cell + 2}"
+        for update in range(0, 300, 60)
+        for cell in range(0, 100, 4)
+    ]
+    events += [
+        "u 20:40 SetResourceInflow a 10", "u 40:40 SetResourceInflow a 40",
+        "u 130 SetMutProb COPY_MUT 0.02 0 50", "u 170 SetReactionValue NOT 0.7",
+        "u 0:50 PrintInstructionData",
+    ]  # fmt: skip
+    usual = {"WORLD_X": 10, "WORLD_Y": 10, "AVE_TIME_SLICE": 120}
+    make_folder(folder, "\n".join(events), **usual | settings)
+    (folder / "environment.cfg").write_text(POOLS + reactions)
+
+
+def compare(folder, seed):
+    """Return the share of organisms that had a queue."""
+    runs = [Simulation(read_folder(folder), seed, None, shortcuts=on) for on in (True, False)]
+    quick, plain = (run.population for run in runs)
+    shares = []
+    for run in runs:
+        run.begin()
+    for look in range(10):
+        for run in runs:
+            run.step(29)
+        cells = plain.occupied_cells()
+        shares.append((quick.state.queues["block"][cells] != 0).mean())
+        assert not plain.state.queues["block"].any()
+        (cpus, counts), (plain_cpus, plain_counts) = (
+            it.present_cpus(cells) for it in (quick, plain)
+        )
+        differing = {it for it in cpus.dtype.names if not np.array_equal(cpus[it], plain_cpus[it])}
+        assert differing <= {"new_errors"}  # Only traces read it.
+        assert np.array_equal(counts, plain_counts)
+        if look % 3 == 1:
+            quick.renew_heap()
+        if look % 3 == 0:  # Not always, since storing ends every queue.
+            ours, theirs = stored(quick), stored(plain)
+            assert [name for name in ours if ours[name] != theirs[name]] == []
+    assert quick.clock["total_births"] > 400
+    return np.mean(shares)
+
+
+@pytest.mark.parametrize(("reactions", "settings"), WORLDS)
+def test_queues_change_no_population(tmp_path, reactions, settings):
+    dice = random.Random(1)
+    write_world(tmp_path, reactions, settings, lambda: feeder(dice))
+    assert compare(tmp_path, 1) > 0.1
+
+
+@pytest.mark.parametrize("tasks", [NOT * 12, NOT + NAND * 20], ids=["limited", "unlimited"])
+def test_more_outputs_than_a_queue_holds(tmp_path, tasks):
+    reactions = MIXED.replace("value=1.01:type=mult requisite:max_count=30", "value=0.001")
+    genomes = iter([f"wzcagcz{tasks}vfcaxgab", f"wzcagc{NOT * 2}z{tasks[6:]}vfcaxgab"] * 99)
+    write_world(tmp_path, reactions, {"DEATH_METHOD": 0, "AVE_TIME_SLICE": 600}, genomes.__next__)
+    assert compare(tmp_path, 2) > 0
+
+
+def test_a_reaction_that_depends_on_another_is_not_queued(tmp_path):
+    dice = random.Random(3)
+    reactions = CHAIN.replace("type=pow", "type=pow requisite:reaction=NOT2")
+    write_world(tmp_path, reactions, {}, lambda: feeder(dice))
+    assert compare(tmp_path, 3) == 0
