@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from timing import machine, use_one_core
+from timing import GOLLY, machine, use_one_core
 
 SIDE, STEPS = 4096, 500
 PATIENCE = 80
@@ -31,7 +31,6 @@ SOUPS = {
     "isotropic": "B3/S2-i34q",
     "hexagonal": "B2/S34H",
 }
-GOLLY = Path("/usr/share/golly")
 TABLES = {  # A pattern of Golly's, or the rule of a soup of 512 x 512; and the generations.
     "history": ("LifeHistory", 500),
     "evoloop": ("Loops/Evoloop.rle", 20_000),

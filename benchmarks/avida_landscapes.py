@@ -1,7 +1,6 @@
 """Time alifelab and Avida on landscapes and knockouts: whole process, one core, warm cache."""
 
 import argparse
-import resource
 import shutil
 import tempfile
 from pathlib import Path
@@ -38,9 +37,7 @@ def analyse(name: str, command: list[str], folder: Path, script: str) -> tuple[f
     """Return the seconds on the clock, and those of processor time."""
     settings = ["-set", "MAX_CONCURRENCY", "1", "-set", "DATA_DIR", name]
     settings += ["-set", "ANALYZE_FILE", f"{script}.cfg"]
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    seconds = run([*command, "-a", "-v0", *settings], folder).seconds
-    busy = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    seconds, _, busy = run([*command, "-a", "-v0", *settings], folder)
     print(f"{script}, {name}: {seconds:.2f} s ({busy:.2f} s of processor time)", flush=True)
     return seconds, busy
 

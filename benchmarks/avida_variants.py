@@ -1,13 +1,28 @@
-"""Time alifelab and Avida on other cases than the default: whole process, one core."""
+"""Time alifelab and Avida on other experiments than the default.
+
+Times are the processor seconds of whole processes, on one core: the median of three seeds for
+alifelab, and one for Avida. The whole list takes Avida about half an hour.
+"""
 
 import argparse
+import re
+import shutil
 import statistics
+import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from avida import run_default
-from timing import ALIFELAB, machine, use_one_core
+from avida import default_folder
+from timing import ALIFELAB, machine, run, use_one_core
+
+from alifelab.worlds.avida.formats.folder import STOCK
 
 OURS = [*ALIFELAB, "avida"]
+TASKS = {"not": 1, "nand": 1, "and": 2, "orn": 2, "or": 3, "andn": 3, "nor": 4, "xor": 4, "equ": 5}
+EVERYWHERE = ":".join(
+    f"{flow}{axis}1=0:{flow}{axis}2=59" for flow in ("inflow", "outflow") for axis in "xy"
+)
 # The dominant genome after 53,000 updates of the default experiment. It does all nine tasks.
 LATE = "ddtkxwjagcjxnbikyycucdtpjjnkuyulsdpycpswurpsyuyumcscouycotdymprttycnsrmpxuyvuryyzvvvvvfcxga"
 CELLS = 3600  # In the default world.
@@ -25,31 +40,75 @@ def ancestor(length: int = 100) -> str:
     return f"wzcag{'c' * (length - 14)}zvfcaxgab"
 
 
+def full(genome: str, scratch: Path, updates: int, cells: int = CELLS) -> Path:
+    return default_folder(scratch, updates, filled_with(genome, cells))
+
+
+def with_resources(supply: str, use: str, scratch: Path, updates: int) -> Path:
+    """Each task can be rewarded any number of times, so every performance is an event."""
+    (default_folder(scratch, updates) / "environment.cfg").write_text(
+        "".join(
+            f"RESOURCE {task}_food:inflow=100:outflow=0.01{supply}\n"
+            f"REACTION {task} {task} process:resource={task}_food:value={value}:{use}:max=25\n"
+            for task, value in TASKS.items()
+        )
+    )
+    return scratch
+
+
+def preset(name: str, scratch: Path, updates: int) -> Path:
+    shutil.copytree(STOCK, scratch / "stock")
+    folder = shutil.copytree(STOCK.with_name("presets"), scratch / "presets")
+    (folder / "avida.cfg").write_text(f"VERSION_ID 2.14.0\n{(folder / f'{name}.cfg').read_text()}")
+    records = folder / "records.events"
+    records.write_text(records.read_text().replace("100000", str(updates)))
+    return folder
+
+
+# What writes its folder, its further arguments, and its updates.
+EXPERIMENTS: dict[str, tuple[Callable[[Path, int], Path], list[str], int]] = {
+    "late": (partial(full, LATE), [], 5000),
+    "500 instructions": (partial(full, ancestor(500)), [], 5000),
+    "mass action": (partial(full, ancestor()), ["-set", "BIRTH_METHOD", "4"], 5000),
+    # Avida takes over a minute to start so large a world.
+    "300 x 300": (partial(full, ancestor(), cells=300**2), size(300), 200),
+    "limited resources": (partial(with_resources, "", "frac=0.0025"), [], 5000),
+    "spatial resources": (
+        partial(with_resources, f":geometry=torus:{EVERYWHERE}:xgravity=0.1", "frac=0.5"),
+        [],
+        5000,
+    ),
+    "sex": (partial(preset, "sex"), [], 1900),
+    # Avida sooner or later crashes under the preset's own method.
+    "demes": (partial(preset, "demes"), ["-set", "DEMES_SEED_METHOD", "0"], 3300),
+    "parasites": (partial(preset, "parasites"), [], 400),
+}
+
+
+def seconds(command: list[str], name: str, length: float, seed: int) -> float:
+    write_folder, arguments, updates = EXPERIMENTS[name]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = write_folder(Path(scratch), last := round(updates * length))
+        cost = run([*command, *arguments, "-v0", "-s", str(seed)], folder)
+        last_row = (folder / "data/count.dat").read_text().splitlines()[-1]
+        assert int(last_row.split()[0]) == last - last % 100, "the run ended early"
+        return cost.processor_seconds
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("avida", type=Path, help="path of an Avida 2.14 binary")
-    parser.add_argument("--updates", type=int, default=5000, help="a multiple of 2,500")
+    parser.add_argument("pattern", nargs="?", default="", help="only the experiments that match")
+    parser.add_argument("--length", type=float, default=1, help="multiplies the runs' updates")
     options = parser.parse_args()
     use_one_core()
     print(machine())
-    run_default(OURS, 0, 1)
-    peer, updates = [str(options.avida.resolve())], options.updates
-
-    cases = {
-        "late": (filled_with(LATE), [], updates),
-        "500 instructions": (filled_with(ancestor(500)), [], updates),
-        "mass action": (filled_with(ancestor()), ["-set", "BIRTH_METHOD", "4"], updates),
-        "300 x 300": (filled_with(ancestor(), 300**2), size(300), updates * CELLS // 300**2),
-    }
-    for name, (arrival, settings, length) in cases.items():
-        times = [run_default(OURS + settings, length, seed, arrival).seconds for seed in (1, 2, 3)]
-        print(f"{name}: alifelab {', '.join(f'{t:.2f}' for t in times)} s", flush=True)
-        theirs = run_default(peer + settings, length, 1, arrival).seconds
-        print(f"    Avida {theirs:.0f} s, ratio {theirs / statistics.median(times):.1f}")
-
-    cost = run_default(OURS, 10_000, 1, filled_with(ancestor()))
-    rate = 30 * CELLS * 10_000 / cost.seconds / 1e6
-    print(f"60 x 60, full: {rate:.0f} M instructions/s, {cost.megabytes:.0f} MB")
+    for name in filter(re.compile(options.pattern).search, EXPERIMENTS):
+        # The first run compiles.
+        _, *times = (seconds(OURS, name, options.length, seed) for seed in (1, 1, 2, 3))
+        ours = statistics.median(times)
+        theirs = seconds([str(options.avida.resolve())], name, options.length, 1)
+        print(f"{name}: {ours:.2f} s, Avida {theirs:.1f} s, ratio {theirs / ours:.1f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,11 +11,12 @@ Mesa's rules differ: its boids follow Reynolds's three rules within one radius (
 no trails, scores or breeding.
 """
 
+import statistics
 import tempfile
 import time
 from pathlib import Path
 
-from timing import ALIFELAB, machine, run, use_one_core
+from timing import ALIFELAB, machine, run, seconds, use_one_core
 
 import alifelab
 
@@ -24,12 +25,7 @@ WIDTH, HEIGHT, BOPPERS = 648, 432, 27  # The book's screen, and the most that it
 
 def seconds_a_step(step, steps: int, spells: int = 5) -> float:
     """The middle one of some spells."""
-    times = []
-    for _ in range(spells):
-        started = time.process_time()
-        step(steps)
-        times.append(time.process_time() - started)
-    return sorted(times)[spells // 2] / steps
+    return statistics.median(seconds(step, steps) for _ in range(spells)) / steps
 
 
 def sides(count: int) -> dict[str, int]:
@@ -45,12 +41,12 @@ def crowd(preset: str, count: int) -> float:
     fixed cost would flatter the ratios.
     """
     colony = {"population": count // 3, "trail": 250, "speed": 1}
-    seconds, worlds = 0.0, max(5400 // count, 1)
+    total, worlds = 0.0, max(5400 // count, 1)
     for seed in range(worlds):
         settings = sides(count) | {"flock_radius": 150}  # As it is for a crowd, whatever the size.
         world = alifelab.load(preset, settings, all=colony | {"breed_every": 250}, seed=seed)
-        seconds += seconds_a_step(world.step(300)._advance, 250, spells=1)
-    return seconds / worlds
+        total += seconds_a_step(world.step(300)._advance, 250, spells=1)
+    return total / worlds
 
 
 def time_crowds(preset: str) -> dict[int, float]:

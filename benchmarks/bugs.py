@@ -1,11 +1,11 @@
 """Rates of the bugs on small and large fields, and of breeding: one core, warm cache."""
 
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from timing import ALIFELAB, machine, run, use_one_core
+from timing import ALIFELAB, machine, run, seconds, use_one_core
 
 import alifelab
 from alifelab.core.kernels import kernel
@@ -17,13 +17,11 @@ def time_bugs(width: int, height: int, steps: int) -> None:
     """Every field has the presets' density of bugs and food."""
     settings = {"width": width, "height": height, "first_bugs": width * height // 432}
     world = alifelab.load("bugs/palmiter", settings, seed=1).step(2000)
-    started = time.process_time()
-    world.step(steps)
-    seconds = time.process_time() - started
+    rate = steps / seconds(world.step, steps)
     bugs = world.history()["bugs"][2:].mean()
     print(
-        f"{width} x {height}, {bugs:,.0f} bugs: {steps / seconds:,.0f} steps a second, "
-        f"{bugs * steps / seconds / 1e6:.0f} million moves a second"
+        f"{width} x {height}, {bugs:,.0f} bugs: {rate:,.0f} steps a second, "
+        f"{bugs * rate / 1e6:.0f} million moves a second"
     )
 
 
@@ -40,18 +38,16 @@ def time_breeding(size: int, genome_bytes: int = 384) -> None:
     levels = Levels(death=1.33, sex=0.5, mutation=0.001, zapping=1, transposition=0.66).record()
     dice, times = np.zeros(1, [("rng", "u8")])[0], 1_000_000 // size
     breed_often(dice, levels, genomes, members, 1)
-    started = time.process_time()
-    breed_often(dice, levels, genomes, members, times)
-    microseconds = (time.process_time() - started) / times * 1e6
+    microseconds = seconds(breed_often, dice, levels, genomes, members, times) / times * 1e6
     print(f"breeding {size:,} genomes of {genome_bytes} bytes: {microseconds:,.1f} microseconds")
 
 
 def time_evolve(vectorized: bool) -> None:
-    options = {"bits": 100, "seed": 1, "vectorized": vectorized}
-    alifelab.evolve(lambda bits: bits.sum(axis=-1), generations=1, **options)
-    started = time.process_time()
-    alifelab.evolve(lambda bits: bits.sum(axis=-1), generations=2000, **options)
-    rate = 2000 / (time.process_time() - started)
+    search = partial(
+        alifelab.evolve, lambda bits: bits.sum(axis=-1), 100, seed=1, vectorized=vectorized
+    )
+    search(generations=1)
+    rate = 2000 / seconds(partial(search, generations=2000))
     print(f"evolve, 100 genomes of 100 bits, {vectorized=}: {rate:,.0f} generations a second")
 
 
@@ -75,8 +71,8 @@ def main() -> None:
     time_bugs(4096, 4096, 1000)
     with tempfile.TemporaryDirectory() as scratch:
         command = [*ALIFELAB, "run", "bugs/garden", "--seed", "1", "--out"]
-        seconds = min(run([*command, name], Path(scratch)).seconds for name in "ab")
-        print(f"alifelab run bugs/garden: {seconds:.1f} s")
+        least = min(run([*command, name], Path(scratch)).processor_seconds for name in "ab")
+        print(f"alifelab run bugs/garden: {least:.1f} s")
     for size in (9, 27_000):
         time_breeding(size)
     for vectorized in (False, True):

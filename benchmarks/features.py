@@ -6,16 +6,14 @@ Run it twice on a new install: the first time includes compiling.
 
 import argparse
 import contextlib
-import resource
 import shutil
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from timing import ALIFELAB, machine, run, use_one_core
+from timing import ALIFELAB, machine, run, seconds, use_one_core
 
 Jobs = dict[str, Callable[[], object]]
 Times = dict[str, float]
@@ -69,17 +67,6 @@ SCRIPTS = {
     "SAMPLE_OFFSPRING": f"{LINEAGE}SAMPLE_OFFSPRING",
     "instruction counts": "RECALC\nDETAIL all.dat inst.20",
 }
-
-
-def seconds(job: Callable[[], object]) -> float:
-    """Child processes count too."""
-
-    def clock() -> float:
-        return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    started = clock()
-    job()
-    return clock() - started
 
 
 def timed(jobs: Jobs) -> Times:

@@ -15,12 +15,13 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from timing import GOLLY
+
 import alifelab
 from alifelab.worlds.automata.lookup import TableRule
 from alifelab.worlds.automata.rules import RangeRule
 from alifelab.worlds.sources import find_recipe
 
-GOLLY = Path("/usr/share/golly")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "alifelab-golly-survey"
 STEPS = 200
 

@@ -1,19 +1,12 @@
 """Rates of the biomorphs and vehicles, in processor time on one core with a warm cache."""
 
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
-from timing import ALIFELAB, machine, run, use_one_core
+from timing import ALIFELAB, machine, run, seconds, use_one_core
 
 import alifelab
-
-
-def seconds(job, *arguments) -> float:
-    started = time.process_time()
-    job(*arguments)
-    return time.process_time() - started
 
 
 def picture_milliseconds(world) -> float:

@@ -23,13 +23,12 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from timing import ALIFELAB, Cost, machine, run, use_one_core
+from timing import ALIFELAB, Cost, machine, run, seconds, use_one_core
 
 import alifelab
 from alifelab.worlds.tierra.genome import Genome, letters, parse, read, tie_text
@@ -176,9 +175,7 @@ def speed(steps: int = 2000, longer: int = 25) -> None:
 
 
 def rate(world, steps: int) -> float:
-    started = time.process_time()
-    world.step(steps)
-    return steps * STEP / (time.process_time() - started) / 1e6
+    return steps * STEP / seconds(world.step, steps) / 1e6
 
 
 def scale() -> None:

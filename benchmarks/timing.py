@@ -2,13 +2,17 @@
 
 import os
 import platform
+import resource
+import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 ALIFELAB = [sys.executable, "-m", "alifelab"]
+GOLLY = Path(shutil.which("bgolly") or "bgolly").resolve().parent.parent / "share/golly"
 _AS_INSTALLED = {"PYTHONDONTWRITEBYTECODE": ""}  # Or Python would parse every module at each start.
 
 
@@ -27,6 +31,17 @@ def machine() -> str:
     return f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
 
 
+def seconds(job: Callable[..., object], *arguments: object) -> float:
+    """Of processor time, with that of any child processes."""
+
+    def clock() -> float:
+        return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    started = clock()
+    job(*arguments)
+    return clock() - started
+
+
 def run(command: list[str], folder: Path, **environment: str) -> Cost:
     started = time.perf_counter()
     with subprocess.Popen(
@@ -40,5 +55,5 @@ def run(command: list[str], folder: Path, **environment: str) -> Cost:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{' '.join(command)} failed:\n{complaint}")
-    seconds = time.perf_counter() - started
-    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, usage.ru_utime + usage.ru_stime)
+    elapsed = time.perf_counter() - started
+    return Cost(elapsed, usage.ru_maxrss * 1024 / 1e6, usage.ru_utime + usage.ru_stime)

@@ -1,14 +1,12 @@
 """Time Turing machines and turmites on one core, and the same ants in Golly's bgolly."""
 
 import tempfile
-import time
 from pathlib import Path
 
-from timing import ALIFELAB, machine, run, use_one_core
+from timing import ALIFELAB, GOLLY, machine, run, seconds, use_one_core
 
 import alifelab
 
-GOLLY = Path("/usr/share/golly")
 RATES = (
     ("turing/busy_beaver_5", {}, 47_176_870),
     ("turmite/cardioid", {}, 50_000_000),
@@ -27,9 +25,7 @@ RACES = (
 def stepping_seconds(preset: str, changes: dict[str, int], steps: int) -> float:
     world = alifelab.load(preset, changes, stats_every=1_000_000, seed=1)
     world.fork().step(1 if changes else 20_000)  # Loads the kernels.
-    started = time.process_time()
-    world.step(steps)
-    return time.process_time() - started
+    return seconds(world.step, steps)
 
 
 def golly_seconds(pattern: str, steps: int, folder: Path) -> float:
