@@ -76,6 +76,29 @@ except ValueError as error:
 print("numba" in sys.modules)
 """
 
+# Ctrl-C comes as Python enters the function that is named, on the way to linking a routine.
+INTERRUPTED = """
+from alifelab.core.kernels import routine
+
+@routine
+def doubled(x) -> int:
+    return 2 * x
+
+@kernel
+def answer(x):
+    return doubled(x)
+
+def interrupt(frame, event, _):
+    if (event, frame.f_code.co_name) == ("call", sys.argv[1]):
+        raise KeyboardInterrupt
+
+sys.setprofile(interrupt)  # Its exception also removes it.
+try:
+    answer(1)
+except KeyboardInterrupt:
+    print(answer(21))
+"""
+
 
 @pytest.fixture
 def job(tmp_path):
@@ -150,6 +173,12 @@ def test_numba_is_imported_only_to_compile(job, tmp_path):
     assert (output.split()[0], has_compiled) == ("empty", False)
     assert job("f8", "7", "yes") == ("6.0\nTrue", True)
     assert job("f8", "7", "no", NUMBA_BOUNDSCHECK="1") == ("0.0\nTrue", True)
+
+
+@pytest.mark.parametrize("function", ["_resolve", "_link_routine"])
+def test_ctrl_c_while_a_routine_is_linked_stops_only_that_call(job, tmp_path, function):
+    (tmp_path / "main.py").write_text(START + INTERRUPTED)
+    assert job(function)[0] == "42"
 
 
 def test_each_form_of_argument_has_its_own_code():

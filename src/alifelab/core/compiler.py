@@ -4,11 +4,9 @@ All use of Numba's private interfaces is here, in struct_types.py and in machine
 """
 
 import functools
-import gc
 import pickle
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any, get_args
 
@@ -26,6 +24,7 @@ from alifelab.core.code_cache import call_key
 from alifelab.core.errors import log
 from alifelab.core.forms import spelling
 from alifelab.core.kernels import NotLinked
+from alifelab.core.later import without_collecting
 from alifelab.core.machine_code import Code
 from alifelab.core.struct_types import StructType, register_facades
 from alifelab.core.struct_types import type_of as type_of
@@ -145,22 +144,13 @@ class UsersCode:
 
 def _compiled(function: Callable[..., Any], signature: Any, **options: Any) -> Any:
     register_facades()
-    with _quickly():
+    with (
+        without_collecting(),  # It would go through the compiler's many objects again and again.
+        # Numba remarks on it when one record's fields are among another's.
+        warnings.catch_warnings(action="ignore", category=NumbaExperimentalFeatureWarning),
+    ):
         (result,) = numba.njit(signature, **options)(function).overloads.values()
     return result
-
-
-@contextmanager
-def _quickly() -> Iterator[None]:
-    was_collecting = gc.isenabled()
-    gc.disable()  # It would go through the compiler's millions of objects again and again.
-    try:
-        # Numba remarks on it when one record's fields are among another's.
-        with warnings.catch_warnings(action="ignore", category=NumbaExperimentalFeatureWarning):
-            yield
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def _returned_by(function: Callable[..., Any]) -> Any:
@@ -216,10 +206,12 @@ def _routine_address(context: Any, builder: Any, function: Any, kinds: list[Any]
     slot = ir.GlobalVariable(builder.module, word, builder.module.get_unique_name("routine"))
     slot.linkage, slot.initializer = "internal", word(0)
     with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(slot))):
-        kind = ir.FunctionType(word, [word])
+        kind = ir.FunctionType(ir.VoidType(), [word, word.as_pointer()])
         resolve = cgutils.get_or_insert_function(builder.module, kind, "alifelab_resolve")
         resolve.attributes.add("cold")
-        builder.store(builder.call(resolve, [word(int(key, 16))]), slot)
+        address = cgutils.alloca_once_value(builder, word(0))
+        builder.call(resolve, [word(int(key, 16)), address])
+        builder.store(builder.load(address), slot)
         with builder.if_then(cgutils.is_null(builder, builder.load(slot))):
             context.call_conv.return_user_exc(builder, NotLinked)
     return builder.load(slot)

@@ -104,8 +104,8 @@ def kernel(function: Function) -> Function:
             wrapper = wrappers[forms] = machine_code.wrapper_at(address)
         try:
             return wrapper(None, arguments, None)
-        except NotLinked:
-            raise _linking.failure from None
+        except NotLinked:  # Only Ctrl-C can keep `_resolve` from noting the cause.
+            raise vars(_linking).pop("failure", KeyboardInterrupt) from None
 
     return cast(Function, call)
 
@@ -176,13 +176,16 @@ def _link_routine(key: str) -> int:
     return _load(function, key, lambda: _compiler.code_for_routine(function, key, types))
 
 
-@ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)  # type: ignore[untyped-decorator]
-def _resolve(key: int) -> int:
+_Resolver = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.POINTER(ctypes.c_int64))
+
+
+@_Resolver  # type: ignore[untyped-decorator]
+def _resolve(key: int, address: Any) -> None:
+    """A failure leaves the address at 0. A returned one would be garbage if Ctrl-C ended this."""
     try:
-        return _link_routine(f"{key:015x}")
+        address[0] = _link_routine(f"{key:015x}")
     except BaseException as error:
         _linking.failure = error
-        return 0
 
 
 machine_code.provide("alifelab_resolve", _resolve)

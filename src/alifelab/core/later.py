@@ -3,6 +3,8 @@
 import gc
 import importlib
 import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
@@ -21,10 +23,18 @@ def imported_later(name: str) -> Any:
 
 def resolved(name: str) -> Any:
     """Import `module:name`. Nearly all that an import makes is kept, so collecting it is waste."""
-    if not gc.isenabled():  # Another thread may be about to enable it, which must not be undone.
+    with without_collecting():
         return pkgutil.resolve_name(name)
-    gc.disable()
-    try:
-        return pkgutil.resolve_name(name)
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """Pause the garbage collector. Only a thread that found it running may stop or restart it."""
+    is_ours = gc.isenabled()
+    try:  # Ctrl-C can come between any two lines.
+        if is_ours:
+            gc.disable()
+        yield
     finally:
-        gc.enable()
+        if is_ours:
+            gc.enable()
