@@ -9,6 +9,7 @@ from typing import Any
 from alifelab import __version__
 from alifelab.core.errors import AlifelabError
 from alifelab.core.output import OutputFolder
+from alifelab.worlds.avida.actions.changes import Change, checked
 from alifelab.worlds.avida.actions.injecting import place_ancestors
 from alifelab.worlds.avida.actions.stopping import Exit
 from alifelab.worlds.avida.actions.timetable import Timetable
@@ -40,6 +41,7 @@ class Simulation:
         self.population = Population(experiment, seed, shortcuts=shortcuts)
         self.clock = self.population.clock
         self.timetable = Timetable(experiment.events, self._reading)
+        self.draft: Experiment | None = None  # With the latest events' changes, until adopted.
         self.realign = False
         self.ended: str | None = None
         self.stamp = f"alifelab {__version__}, seed {seed}"
@@ -78,6 +80,12 @@ class Simulation:
         self.experiment = experiment
         self.population.restart(experiment, seed)
         self._note_change()
+
+    def adopt_draft(self) -> None:
+        """Changes that come together are adopted together, since that restarts every stretch."""
+        draft, self.draft = self.draft, None
+        if draft:
+            self.adopt(checked(self.experiment, draft))
 
     def _check_same_features(self, experiment: Experiment) -> None:
         """A restored world has the features that its settings then call for."""
@@ -154,10 +162,13 @@ class Simulation:
             if not action.only_looks and (is_followed or action.may_change_update):
                 view.snapshot.freeze()
             self._carry_out(action, view)
+        self.adopt_draft()
         self.forget_view()
         self._write_logs()
 
     def _carry_out(self, action: Action, view: View) -> None:
+        if not isinstance(action, Change):
+            self.adopt_draft()
         action.perform(self, view)
         if not action.only_looks:
             self._note_change()
@@ -180,4 +191,5 @@ class Simulation:
             if (feature := FEATURES[name]).part or feature.traits or feature.tallies:
                 raise AlifelabError(f"this action needs a world that began with {name}")
         self._carry_out(action, self._view())
+        self.adopt_draft()
         self._write_logs()

@@ -21,18 +21,24 @@ class Change(Action):
         raise NotImplementedError
 
     def after(self, setup: AnySetup, shuffled: Sequence[int]) -> AnySetup:
-        parts = {name: getattr(setup, name) for name in Setup.model_fields}
-        parts |= self.changed_parts(setup, shuffled)
-        new = setup.model_copy(update=dict(validated(Setup, parts)))
-        check_same_shape(setup, new)
-        return new
+        return checked(setup, setup.model_copy(update=self.changed_parts(setup, shuffled)))
 
     def check(self, setup: Setup) -> None:
         self.after(setup, range(len(setup.reactions)))
 
     def perform(self, run: "Simulation", view: View) -> None:
-        shuffled = run.population.generator().permutation(len(run.experiment.reactions))
-        run.adopt(self.after(run.experiment, shuffled.tolist()))
+        """A subclass that acts on the population must first call `run.adopt_draft`."""
+        setup = run.draft or run.experiment
+        shuffled = run.population.generator().permutation(len(setup.reactions))
+        run.draft = setup.model_copy(update=self.changed_parts(setup, shuffled.tolist()))
+
+
+def checked(old: AnySetup, draft: AnySetup) -> AnySetup:
+    """Refuse changes that are invalid, or that a running world cannot take."""
+    parts = {name: getattr(draft, name) for name in Setup.model_fields}
+    new = old.model_copy(update=dict(validated(Setup, parts)))
+    check_same_shape(old, new)
+    return new
 
 
 def check_same_shape(old: Setup, new: Setup) -> None:

@@ -84,6 +84,7 @@ class SetResource(Change):
     def perform(self, run: "Simulation", view: View) -> None:
         if self.quantity != "level":
             return super().perform(run, view)
+        run.adopt_draft()
         run.population.generator()  # Every change moves the stream on alike.
         if name := self._reached(run.experiment):
             run.population.set_resource_level(run.experiment.resource_number(name), self.value)
@@ -104,6 +105,7 @@ class ChangeEnvironment(Change):
 
     def perform(self, run: "Simulation", view: View) -> None:
         super().perform(run, view)
+        run.adopt_draft()
         run.population.restock()
 
 

@@ -209,6 +209,7 @@ class SetInputs(Change):
 
     def perform(self, run: "Simulation", view: View) -> None:
         super().perform(run, view)
+        run.adopt_draft()
         run.population.work_through(_renew_inputs, run.population.occupied_cells())
         run.population.start_waiting()
 

@@ -165,6 +165,7 @@ class Setup(Settings):
         return {name: label for label, name in self.lineages.items()}
 
     @property
+    @_remembered
     def named(self) -> frozenset[str]:
         """Likewise, with the features that its instructions and tasks belong to."""
         of_tasks = {TASKS[each.task].feature for each in self.reactions if each.task in TASKS}

@@ -107,6 +107,7 @@ class MergeResource(Change):
 
     def perform(self, run: "Simulation", view: View) -> None:
         super().perform(run, view)
+        run.adopt_draft()
         population, setup = run.population, run.experiment
         total = Demes.of(population).resource_totals()[:, _place(setup, self.resource)].sum()
         population.set_resource_level(setup.resource_number(self.into), total)

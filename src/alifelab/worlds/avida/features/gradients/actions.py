@@ -77,6 +77,7 @@ class _Redeclaring(_OnGradient, Change):
         return self.after(setup, ())
 
     def perform(self, run: "Simulation", view: View) -> None:
+        run.adopt_draft()
         part: Any = run.population.parts["gradients"]
         part.declare(changed := self.after(run.experiment, ()))
         run.adopt(changed)
