@@ -17,6 +17,7 @@ WORLDS = {
     "births alone": ("", "cc", "yopcuy", None),
     "a shared resource": ("", "cc", "yopcuy", FOOD),
     "explosions": ("explode lyse", "BB", "mmmmmmmmmAB", None),
+    "rare explosions among outputs": ("explode lyse", "yyyyyyyyyyyB", "yopcuyyyyyyA", None),
     "gifts every few cycles": ("give turn", "BAmBAmBA", "BmmBmmB", None),
 }
 

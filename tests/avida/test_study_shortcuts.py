@@ -1,4 +1,4 @@
-"""Shortcuts for TransSMT, repro at the end and maps of tasks give what the plain way does."""
+"""Shortcuts for TransSMT, repro, counts and maps of tasks give what the plain way does."""
 
 import random
 
@@ -9,9 +9,12 @@ from avida.recorded.parasite_cases import FOOD, GENOMES, HOST, PARASITE, PARASIT
 from avida.test_shortcuts import LETTERS, random_genome, stored
 from avida_folders import make_folder, read_folder
 
+from alifelab.worlds.avida.model.cpu import REPRODUCED
+from alifelab.worlds.avida.model.instruction_set import encode
 from alifelab.worlds.avida.reports import grids
 from alifelab.worlds.avida.reports.view import living
 from alifelab.worlds.avida.simulation import Simulation
+from alifelab.worlds.avida.test_cpu.mutants import SUBSTITUTE, MutantTester
 from alifelab.worlds.avida.test_cpu.trial import run_trials
 
 LOOP = "zqrwcsb"  # Search, Inst-Read, Inst-Write, Head-Push Nop-C, If-Equal Nop-B.
@@ -75,22 +78,63 @@ def test_plans_change_no_epidemic(tmp_path, settings):
     assert population.state.rules["plans"]["sites"].all()  # Both threads have looked at loops.
 
 
-@pytest.mark.parametrize(
-    "settings", [{}, {"DIVIDE_METHOD": 0, "MIN_EXE_LINES": 0.1}, {"IMPLICIT_REPRO_BONUS": 4}]
-)
-def test_quiet_cycles_change_no_repro_at_the_end(tmp_path, settings):
-    dice = random.Random(1)
-    kinds = [LETTERS, "abcdefkmopstuyyz" * 3 + "ghij"]
+AT_THE_END = {"IMPLICIT_REPRO_END": 1}
+# Settings, and whether memos serve under them.
+REPRODUCING = [
+    (AT_THE_END, True),
+    (AT_THE_END | {"IMPLICIT_REPRO_BONUS": 4, "REPRO_METHOD": 0, "DEATH_PROB": 0.1}, True),
+    (
+        AT_THE_END | {"MIN_EXE_LINES": 0, "DEATH_METHOD": 1, "AGE_LIMIT": 36, "AGE_DEVIATION": 9},
+        True,
+    ),
+    (AT_THE_END | {"DIVIDE_METHOD": 0, "MIN_EXE_LINES": 0.1, "ALLOC_METHOD": 1}, False),
+    (AT_THE_END | {"PARENT_MUT_PROB": 0.01}, False),
+    ({"IMPLICIT_REPRO_TIME": 60, "MIN_EXE_LINES": 0.2, "REQUIRED_BONUS": 2}, True),
+    ({"IMPLICIT_REPRO_CPU_CYCLES": 250}, True),
+    ({}, True),
+]
+
+
+def reproducing(folder, settings, seed):
+    """Genomes that run off their ends, execute repro, or copy themselves. All are counted."""
+    dice = random.Random(seed)
+    kinds = [LETTERS + "A", "abcdefkmopstuyyz" * 3 + "ghij", "cccuyyopA", "abc"]
     events = "".join(
-        f"u {update or 'begin'} InjectSequence {''.join(dice.choices(letters, k=40))} {cell}\n"
+        f"u {update or 'begin'} InjectSequence {genome} {cell}\n"
         for update in range(0, 180, 30)
-        for cell, letters in enumerate(kinds * 30)
+        for cell, letters in enumerate(kinds * 15)
+        for genome in ["".join(dice.choices(letters, k=40)) if cell % 5 else random_genome(dice)]
     )
-    folder = make_folder(tmp_path, events, WORLD_X=10, WORLD_Y=6, IMPLICIT_REPRO_END=1, **settings)
-    assert compare(folder, 1).clock["total_births"] > 2000
+    events += "u 0:100 PrintInstructionData\n"
+    folder = make_folder(folder, events, WORLD_X=10, WORLD_Y=6, **settings)
+    with (folder / "instset-heads.cfg").open("a") as file:
+        file.write("\nINST repro\n")
+    return folder
 
 
-def test_skipped_copy_loops_are_counted(tmp_path):
+@pytest.mark.parametrize(("settings", "has_memos"), REPRODUCING)
+def test_quiet_cycles_and_memos_change_no_repro(tmp_path, settings, has_memos):
+    folder = reproducing(tmp_path, settings, 1)
+    assert compare(folder, 1).clock["total_births"] > 500
+    run = Simulation(read_folder(folder), 1, None)
+    run.begin()
+    organisms = run.population.state.organisms
+    assert (organisms["follows_memo"] & (organisms["outcome"] == REPRODUCED)).any() == has_memos
+
+
+@pytest.mark.parametrize("settings", [AT_THE_END, {"IMPLICIT_REPRO_TIME": 150}])
+def test_foresight_allows_for_implicit_repro(tmp_path, settings):
+    dice, setup = random.Random(1), read_folder(make_folder(tmp_path, "", **settings))
+    parents = [encode(random_genome(dice)) for _ in range(12)]
+    quick, plain = (
+        MutantTester(setup, shortcuts=on).mutants(parents, SUBSTITUTE).fitness
+        for on in (True, False)
+    )
+    assert np.array_equal(quick, plain, equal_nan=True)
+    assert (plain > 0).any()
+
+
+def test_instructions_are_counted_through_the_shortcuts(tmp_path):
     dice = random.Random(1)
     events = "".join(
         f"u {update or 'begin'} InjectSequence {random_genome(dice)} {cell}\n"
@@ -99,7 +143,7 @@ def test_skipped_copy_loops_are_counted(tmp_path):
     )
     events += "u 0:100 PrintInstructionData\n"
     population = compare(make_folder(tmp_path, events, WORLD_X=10, WORLD_Y=10), 1)
-    assert population.state.rules["trace"]["copies"] > 0  # Only the shortcut adds to this.
+    assert population.state.organisms["follows_memo"].any()
 
 
 def test_maps_of_tasks_follow_genotypes_and_the_environment(tmp_path):

@@ -7,11 +7,12 @@ from alifelab.worlds.avida.hardware.heads.memo import (
     draft_memo,
     follow_memo,
     memo_in,
+    outcome_of,
     retract_memo,
     write_memo,
 )
 
 __all__ = [
-    "UNFIT", "begin_trace", "check_memo", "draft_memo", "follow_memo", "memo_in", "retract_memo",
-    "write_memo",
+    "UNFIT", "begin_trace", "check_memo", "draft_memo", "follow_memo", "memo_in", "outcome_of",
+    "retract_memo", "write_memo",
 ]  # fmt: skip

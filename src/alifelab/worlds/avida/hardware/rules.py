@@ -240,9 +240,7 @@ def set_rates(rules: Record, table: Array) -> None:
 def _fill_instructions(rules: Record, setup: Setup, assembly: Assembly) -> None:
     names, instructions = setup.instruction_set.names, setup.instruction_set.instructions
     count, kinds = len(names), assembly.kinds
-    is_charged = [
-        i.is_charged or rules["counts_instructions"] or rules["has_stalls"] for i in instructions
-    ]
+    is_charged = [each.is_charged or rules["has_stalls"] for each in instructions]
     is_charged = is_charged | (rules["must_pause"][:count] != 0)
     columns: dict[str, Any] = {
         "plain_opcodes": [kind.opcode for kind in kinds],

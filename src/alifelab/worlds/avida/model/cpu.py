@@ -39,7 +39,7 @@ BY_REPRO = 255  # or this, for a repro that splits off a copy of its memory.
 # The opcodes that are no one instruction's.
 CALLED = 60  # Its code is compiled apart.
 SHARED = 61  # Likewise, and it is executed only when it is due, against the world as it then is.
-CHARGED = 62  # Stands in for an instruction that has a cost, can fail, or is being counted.
+CHARGED = 62  # Stands in for an instruction that has a cost or can fail.
 
 EXPERIMENTAL = 3  # The hw_type. That CPU notes where a value has come from:
 FROM_ENVIRONMENT, FROM_SENSOR, FROM_MESSAGE = 1, 2, 4

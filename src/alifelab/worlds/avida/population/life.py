@@ -135,8 +135,9 @@ def die(state: State, cell: int) -> None:
 
 
 @routine
-def _start_on_own_tape(state: State, cell: int) -> None:
-    own_tape(state, cell, state.rules.spare_sites)
+def _start_hardware(state: State, cell: int) -> None:
+    if state.rules.spare_sites:
+        own_tape(state, cell, state.rules.spare_sites)
     counts = state.counts[cell, UNDER_WAY]
     start_hardware(state.cpus[cell], tape_of(state, cell), counts, state.rules)
 
@@ -174,8 +175,8 @@ def move_in(
     cpu, size = state.cpus[cell], widen(state.genebank.genotypes[genotype].length)
     cpu.rng, cpu.cell, cpu.rates = random_bits(clock), cell, rates
     start_cpu(cpu, state.counts[cell, UNDER_WAY], rules, size)
-    if rules.spare_sites:
-        _start_on_own_tape(state, cell)
+    if rules.steps.start:
+        _start_hardware(state, cell)
     if rules.trait_size:
         copy_bytes(state.traits[cell], rules.first_traits, rules.trait_size)
     draw_inputs(cpu, rules)

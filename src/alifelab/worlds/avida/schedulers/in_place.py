@@ -3,11 +3,15 @@
 An organism is run in its own memory through its private instructions, and stopped before the next
 one that is not. That one is executed when it is due. Nothing that others do to it is read by a
 private instruction, so nothing has to be undone.
+
+It must also stop before each output and divide, though most of those concern nobody else. So an
+organism that is **calm**, having met no other for a while, is looked ahead on a copy instead.
 """
 
 from alifelab.core.kernels import Record, inline, routine, widen
 from alifelab.worlds.avida.hardware.contract import run_cpu
 from alifelab.worlds.avida.hardware.tape import sites_in_use
+from alifelab.worlds.avida.model.cpu import RUNNING
 from alifelab.worlds.avida.population.hooks import MERIT_UPDATING, call_hooks
 from alifelab.worlds.avida.population.life import give_merit
 from alifelab.worlds.avida.population.state import UNDER_WAY, State
@@ -16,14 +20,23 @@ from alifelab.worlds.avida.schedulers.agenda import draw_due, set_due
 from alifelab.worlds.avida.schedulers.replay import progress, settle
 
 _CELLS_IN_PLACE = 1 << 16  # Each takes room for the longest tape.
+CALM_CYCLES = 48  # A look ahead that is so long has paid for its copy.
+_CALM = 2  # In place of 1 in `waiting`, so it lasts only until the next stretch.
+_GOLDEN = 0x9E3779B1  # Multiples of this have well mixed bits.
+
+
+@inline
+def note_calm(organism: Record, rules: Record, is_calm: bool) -> None:
+    """Of one whose stretch has just ended."""
+    organism.waiting = _CALM if is_calm and rules.seeks_calm else 1
 
 
 @inline
 def goes_in_place(state: State, cell: int) -> bool:
     """A gestation begins by looking ahead, since most never meet a shared instruction."""
     cpu = state.cpus[cell]
-    is_begun = cpu.time_used > cpu.gestation_start
-    return state.rules.runs_in_place and is_begun and cell < _CELLS_IN_PLACE
+    is_begun, is_calm = cpu.time_used > cpu.gestation_start, state.organisms[cell].waiting == _CALM
+    return state.rules.runs_in_place and is_begun and not is_calm and cell < _CELLS_IN_PLACE
 
 
 @inline
@@ -60,6 +73,9 @@ def run_privately(state: State, cell: int, limit: int) -> int:
 def run_last_cycle(state: State, cell: int) -> None:
     organism = state.organisms[cell]
     organism.outcome, organism.is_ahead = run_here(state, cell, 1), False
+    # A copy costs a few stops, so one in eight of those that were needless is taken for calm.
+    is_chosen = state.cpus[cell].time_used * _GOLDEN >> 29 & 7 == 0
+    note_calm(organism, state.rules, organism.outcome == RUNNING and is_chosen)
 
 
 @routine

@@ -15,15 +15,16 @@ from alifelab.worlds.avida.hardware.memos import (
     draft_memo,
     follow_memo,
     memo_in,
+    outcome_of,
     retract_memo,
     write_memo,
 )
 from alifelab.worlds.avida.hardware.tape import SLACK, sites_in_use
-from alifelab.worlds.avida.model.cpu import DIVIDED, REACTED
+from alifelab.worlds.avida.model.cpu import DIVIDED, REACTED, REPRODUCED
 from alifelab.worlds.avida.population.heap import NO_BLOCK, contents, free_block, take_block
 from alifelab.worlds.avida.population.state import UNDER_WAY, State
 from alifelab.worlds.avida.population.tapes import genome_of, tape_of
-from alifelab.worlds.avida.schedulers.in_place import run_last_cycle
+from alifelab.worlds.avida.schedulers.in_place import CALM_CYCLES, note_calm, run_last_cycle
 from alifelab.worlds.avida.schedulers.output_queue import (
     finish_queue,
     has_queue,
@@ -45,7 +46,7 @@ def _foresee_by_memo(state: State, cell: int, limit: int) -> bool:
     block, genome = contents(state.heap, number), genome_of(state, cell)
     holds, organism.output = check_memo(block, state.cpus[cell], genome, state.rules, limit)
     memo = memo_in(block, state.rules)
-    organism.outcome, organism.cycles, organism.reach = DIVIDED, memo.cycles, memo.size
+    organism.outcome, organism.cycles, organism.reach = outcome_of(memo), memo.cycles, memo.size
     return holds
 
 
@@ -65,7 +66,8 @@ def _memorize(state: State, cell: int) -> bool:
     organism, ended = state.organisms[cell], state.scratch.cpu
     tape, counts = state.scratch.tape, state.scratch.counts
     genotype = state.genebank.genotypes[organism.genotype]
-    size = draft_memo(state.cpus[cell], genome_of(state, cell), ended, tape, counts, state.rules)
+    cpu, genome = state.cpus[cell], genome_of(state, cell)
+    size = draft_memo(cpu, genome, ended, tape, counts, state.rules, widen(organism.outcome))
     if size <= 0:
         genotype.memo = UNFIT if size == UNFIT else NO_BLOCK
         return False
@@ -114,7 +116,7 @@ def look_ahead(state: State, cell: int, limit: int) -> int:
         organism.cycles = state.scratch.cpu.time_used - cpu.time_used
         organism.reach = state.scratch.cpu.size
         keeps = cell < _CELLS_THAT_KEEP
-        if traced and organism.outcome == DIVIDED:
+        if traced and organism.outcome in (DIVIDED, REPRODUCED):
             organism.follows_memo = _memorize(state, cell)
         elif state.rules.queues_outputs and organism.outcome == REACTED and keeps:
             keeps = queue_outputs(state, cell, limit)
@@ -139,6 +141,8 @@ def _take_kept_tape(state: State, cell: int) -> None:
 def reach_end(state: State, cell: int) -> None:
     """Bring an organism to the end of its stretch. If it DIVIDED, fill the nursery."""
     organism, cpu = state.organisms[cell], state.cpus[cell]
+    if state.rules.runs_in_place:
+        note_calm(organism, state.rules, organism.cycles >= CALM_CYCLES)
     if organism.follows_memo:
         _reach_end_by_memo(state, cell)
         return

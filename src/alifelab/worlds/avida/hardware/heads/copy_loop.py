@@ -23,19 +23,9 @@ from alifelab.worlds.avida.hardware.tape import (
     letter,
     site,
 )
-from alifelab.worlds.avida.model.cpu import CHARGED, FLOW, IP, NOPS, READ, WRITE
+from alifelab.worlds.avida.model.cpu import FLOW, IP, NOPS, READ, WRITE
 
 NOT_A_COPY_LOOP = -1
-
-
-@inline
-def _opcode_of(rules: Record, which: int) -> int:
-    """See through a stand-in that does nothing but count."""
-    if rules.opcodes[which] != CHARGED or rules.own_cost or rules.has_stalls:
-        return widen(rules.opcodes[which])
-    is_free = rules.costs[which] == 1 and not rules.failure_chances[which]
-    is_only_counted = is_free and rules.counts_instructions and not rules.must_pause[which]
-    return widen(rules.plain_opcodes[which] if is_only_counted else CHARGED)
 
 
 @inline
@@ -49,7 +39,7 @@ def _survey_loop(cpu: Record, tape: Array, rules: Record) -> tuple[int, int, int
     cycles = copies = exit_label = 0
     flags = flags_in(tape, widen(EXECUTED))
     while position < size:
-        opcode = _opcode_of(rules, letter(tape, position))
+        opcode = rules.opcodes[letter(tape, position)]
         flags &= site(tape, position)
         cycles += 1
         if opcode == H_COPY:

@@ -23,6 +23,7 @@ from alifelab.worlds.avida.hardware.heads.instructions import HEADS_CPU, REPRO
 from alifelab.worlds.avida.hardware.heads.interpreter import execute, finish
 from alifelab.worlds.avida.hardware.heads.settings import HeadsSettings
 from alifelab.worlds.avida.hardware.heads.spending import run_on_energy
+from alifelab.worlds.avida.hardware.heads.watching import COUNTING
 from alifelab.worlds.avida.hardware.heads.widening import widen_tape
 from alifelab.worlds.avida.hardware.lifecycle import ALLOCATE_BLANK, PARENT_RESTARTS
 from alifelab.worlds.avida.hardware.rules import instruction_types
@@ -41,7 +42,6 @@ from alifelab.worlds.avida.model.faults import refuse
 from alifelab.worlds.avida.model.instruction_set import SYMBOLS
 from alifelab.worlds.avida.model.registry import (
     FEATURES,
-    HARDWARE,
     INSTRUCTIONS,
     InstructionKind,
     Unit,
@@ -115,14 +115,15 @@ class Heads(Hardware):
             # Avida's if-label compares with the letters copied, as if the nops were in order.
             rules["copied_complements"] = complements
         fill_codes(rules, setup)
+        rules["watching"] = COUNTING * rules["counts_instructions"]
+        rules["may_begin_oddly"], rules["seeks_calm"] = REPRO in opcodes, True
         for number, symbol in enumerate(SYMBOLS[: len(kinds)]):  # Avida heeds its first character.
             spelt = setup.instruction_set.spelt_out(symbol)
             rules["is_spared"][number] = spelt[0] in setup.config.NO_MUT_INSTS
         if rules["stores"]["costs_energy"] and self.steps["run"] is execute:
             rules["interpreter"] = rules["steps"]["run"]
             rules["steps"]["run"] = link(run_on_energy, *instruction_types(self.is_wide))
-        is_plain = self is HARDWARE[HEADS_CPU]
-        rules["makes_memos"] = rules["shortcuts"] and is_plain and _suits_memos(rules)
+        rules["makes_memos"] = rules["shortcuts"] and not self.is_wide and _suits_memos(rules)
         rules["queues_outputs"] = self.steps["run"] is execute and not any(
             map(_may_use_bonus, kinds)
         )

@@ -45,6 +45,7 @@ from alifelab.worlds.avida.hardware.heads.instructions import (
     NOT_BOTH,
     POP,
     PUSH,
+    REPRO,
     SET_FLOW,
     SWAP,
     SWAP_STK,
@@ -145,7 +146,7 @@ def follow(cpu: Record, tape: Array, rules: Record, ip: int, decoded: int) -> bo
     trace, branch, named = rules.trace, branch_of(decoded), named_in(decoded)
     shadow, places = trace.shadow, trace.shadow.registers
     # From the last instruction on, an argument or a label could be read from the offspring.
-    if ip >= trace.last:
+    if ip >= trace.last and cpu.allocated:
         peeks = branch in (IF_LABEL, H_SEARCH) or (ip + 1 == trace.size and branch != H_DIVIDE)
         if peeks or ip > trace.last:
             return False
@@ -195,7 +196,7 @@ def follow(cpu: Record, tape: Array, rules: Record, ip: int, decoded: int) -> bo
         places[AX] *= cpu.allocated
         return bool(rules.plain_opcodes[letter_of(decoded)] == H_ALLOC)
     elif branch == H_DIVIDE:
-        return bool(rules.plain_opcodes[letter_of(decoded)] == H_DIVIDE)
+        return bool(rules.plain_opcodes[letter_of(decoded)] in (H_DIVIDE, REPRO))
     else:
         return branch in (IF_LABEL, NOP_X, MANY_NOPS)
     return True

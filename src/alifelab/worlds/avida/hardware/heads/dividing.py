@@ -58,9 +58,27 @@ def try_to_divide(
 
 
 @inline
+def mutates_parent(cpu: Record, rules: Record) -> bool:
+    rates = rules.rate_sets[cpu.rates]
+    return bool(rates.PARENT_MUT_PROB or rates.PARENT_INS_PROB or rates.PARENT_DEL_PROB)
+
+
+@inline
+def least_executed(cpu: Record, rules: Record) -> int:
+    """Of its sites, for a repro."""
+    return int(cpu.genome_size * rules.MIN_EXE_LINES)
+
+
+@inline
+def has_executed_enough(cpu: Record, tape: Array, rules: Record) -> bool:
+    executed = count_flags(tape, 0, min(cpu.genome_size, cpu.size), EXECUTED_FLAGS)
+    return executed >= least_executed(cpu, rules)
+
+
+@inline
 def ready_to_repro(cpu: Record, tape: Array, rules: Record) -> int:
     """Avida mutates the parent before it judges. Return the size of its memory."""
-    if cpu.bonus >= rules.REQUIRED_BONUS and cpu.cell >= 0:
+    if cpu.bonus >= rules.REQUIRED_BONUS and cpu.cell >= 0 and mutates_parent(cpu, rules):
         return mutate_parent(cpu, tape, rules)
     return widen(cpu.size)
 

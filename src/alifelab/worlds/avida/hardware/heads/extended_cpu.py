@@ -9,18 +9,12 @@ import numpy as np
 from alifelab.core.checkpoint import Saved
 from alifelab.core.kernels import Array, Record, link
 from alifelab.core.streams import NEVER
-from alifelab.worlds.avida.hardware.heads import instructions as op
 from alifelab.worlds.avida.hardware.heads import tracing, turns
 from alifelab.worlds.avida.hardware.heads.cpu import Heads
 from alifelab.worlds.avida.hardware.heads.decoding import (
-    CALCULATE,
     CHARGING,
-    MANY_NOPS,
-    PAUSE,
     PAUSING,
     PLAIN,
-    TEST,
-    stand_ins,
 )
 from alifelab.worlds.avida.hardware.heads.extension import (
     EXTENDED,
@@ -33,10 +27,12 @@ from alifelab.worlds.avida.hardware.heads.extension import (
     extended_type,
     room_size,
 )
+from alifelab.worlds.avida.hardware.heads.instructions import IO
 from alifelab.worlds.avida.hardware.heads.interpreter import execute
+from alifelab.worlds.avida.hardware.heads.watching import GOING_BACK
 from alifelab.worlds.avida.hardware.rules import instruction_types
 from alifelab.worlds.avida.model.config import Config
-from alifelab.worlds.avida.model.cpu import IP, MAX_LABEL, MAX_MEMORY, NOPS, STACK_DEPTH, WRITE
+from alifelab.worlds.avida.model.cpu import MAX_LABEL, MAX_MEMORY, STACK_DEPTH, WRITE
 from alifelab.worlds.avida.model.registry import INSTRUCTIONS, InstructionKind
 from alifelab.worlds.avida.model.setup import Setup
 
@@ -51,10 +47,6 @@ _OF_THREADS = {
     "interrupt": (0, 6),  # 0, or 1 + the type of the message that began the thread.
     "executed_since_promoter": _COUNT,
 }
-_GOING_FORWARDS = [
-    CALCULATE, TEST, MANY_NOPS, op.NOP_X, op.PUSH, op.POP, op.SWAP, op.SWAP_STK, op.GET_HEAD,
-    op.SET_FLOW, op.H_SEARCH, op.IF_LABEL, op.GET,
-]  # fmt: skip
 
 
 class ExtendedHeads(Heads):
@@ -63,7 +55,6 @@ class ExtendedHeads(Heads):
         self.threads, self.promoters, self.costs = threads, promoters, costs
         self.cpu_type = extended_type(room_size(threads, promoters, costs))
         self.drifting = ["thread_count"] * (threads > 1)
-        self.spare_sites = max(self.spare_sites, 1)  # So that it is started.
         self.steps = {
             "start": turns.start,
             "run": turns.run,
@@ -86,13 +77,16 @@ class ExtendedHeads(Heads):
         rules["promoters_at"] = room_size(self.threads, 0, 0) // 4
         rules["owed_at"] = room_size(self.threads, self.promoters, 0) // 4
         config, has_costs = setup.config, rules["further_costs"].view(np.uint8).any()
-        if config.IMPLICIT_REPRO_END:
-            _pause_before_going_back(rules, config)
+        rules["watching"] |= GOING_BACK * config.IMPLICIT_REPRO_END
+        _let_outputs_be_quiet(rules, config)
         is_watched = config.NO_CPU_CYCLE_TIME
         if config.PROMOTERS_ENABLED:  # Unless each cycle is one instruction, and draws nothing.
             is_charged = any(each.is_charged for each in setup.instruction_set.instructions)
             is_watched = is_watched or is_charged or config.PROMOTER_PROCESSIVITY < 1
         rules["watches_each_cycle"] = is_watched or has_costs or not rules["shortcuts"]
+        has_history = config.PROMOTERS_ENABLED or config.EPIGENETIC_METHOD or rules["raises_merit"]
+        rules["makes_memos"] &= not (has_history or rules["watches_each_cycle"])
+        rules["may_begin_oddly"] = True
 
     def limits(self, config: Config) -> dict[str, tuple[float, float]]:
         return _OF_THREADS | {
@@ -145,17 +139,13 @@ class ExtendedHeads(Heads):
         return tracing.trace_lines(frames._replace(cpus=cpus), names, texts)
 
 
-def _pause_before_going_back(rules: Record, config: Config) -> None:
-    """Let quiet cycles hold only what takes the instruction pointer forwards."""
-    tables = rules["tables"]
-    branches, named = tables[PLAIN] & 255, tables[PLAIN] >> 16 & 255
-    moves_other_head = np.isin(branches, [op.MOV_HEAD, op.JMP_HEAD]) & (named != IP)
-    may_go_back = ~(np.isin(branches, _GOING_FORWARDS) | moves_other_head)
-    tables[PAUSING, may_go_back] = stand_ins(tables[PLAIN], PAUSE)[may_go_back]
+def _let_outputs_be_quiet(rules: Record, config: Config) -> None:
+    """Unless something is to be done in the cycle of one."""
     is_watched = config.IMPLICIT_REPRO_BONUS or rules["raises_merit"] or rules["must_pause"].any()
     if not (is_watched or rules["elaborate"] or rules["stock_count"]):
-        tables[PAUSING, branches == op.IO] = tables[CHARGING, branches == op.IO]
-    rules["sure_cycles"][NOPS:] = ~np.isin(branches[:: NOPS + 1], [TEST, op.IF_LABEL])[NOPS:]
+        tables = rules["tables"]
+        is_output = tables[PLAIN] & 255 == IO
+        tables[PAUSING, is_output] = tables[CHARGING, is_output]
 
 
 def _promoters_text(cpu: Record, promoters: Array) -> str:

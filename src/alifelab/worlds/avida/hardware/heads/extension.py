@@ -76,9 +76,12 @@ EXTENDED_FIELDS: list[tuple[Any, ...]] = [
     *((name, "i8") for name in ("most_threads", "promoters_at", "owed_at", "interpreter")),
     *((name, "i8") for name in ("sense_address", "promoter_letter", "else_letter")),
     *((name, "i8") for name in ("catch_letter", "label_letter")),
+    ("watching", "i8"),  # The bits of watching.py.
+    ("last_site", "i8"),  # Where the interpreter's latest cycle began, if it watches for that.
     *((name, "?") for name in ("is_extended", "threads_at_once", "raises_merit", "has_owed")),
     *((name, "?") for name in ("has_bonus_costs", "watches_each_cycle")),
-    ("sure_cycles", "u1", MAX_INSTRUCTIONS + 1),  # 1 if a letter takes one and can skip none.
+    ("may_begin_oddly", "?"),  # Whether a memo must ask more of a CPU than the plain one has.
+    ("seeks_calm", "?"),  # As schedulers/in_place.py describes.
     ("further_costs", _COSTS, MAX_INSTRUCTIONS + 1),
     ("inst_codes", "i8", MAX_INSTRUCTIONS + 1),
     ("bequest", LEGACY),  # From the CPU that has just divided.

@@ -177,6 +177,8 @@ def scout(cpu: Record, tape: Array, rules: Record, landmark: Record, left: int) 
     This is quicker than running it, since it checks no tasks and marks no sites, and it stops
     if the CPU goes round in a circle, which it finds by Brent's method.
     """
+    if rules.is_extended:  # It may need no instruction to divide.
+        return True
     table, registers = rules.tables[CHARGING], cpu.registers
     ip, size = widen(cpu.heads[IP]), widen(cpu.size)
     for offset in range(0, size, WORD):  # The copy loop's shortcut asks for this.

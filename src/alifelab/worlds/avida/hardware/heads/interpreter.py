@@ -14,7 +14,6 @@ from alifelab.worlds.avida.hardware.heads.copy_loop import (
     count_turns,
     skip_copy_loop,
 )
-from alifelab.worlds.avida.hardware.heads.dataflow import follow
 from alifelab.worlds.avida.hardware.heads.decoding import (
     CALCULATE,
     CHARGING,
@@ -71,6 +70,14 @@ from alifelab.worlds.avida.hardware.heads.operations import (
     skip_nops,
     swap,
     take_input,
+)
+from alifelab.worlds.avida.hardware.heads.watching import (
+    GOING_BACK,
+    TRACING,
+    begin_watch,
+    stops_for_repro,
+    watch,
+    watch_nops,
 )
 from alifelab.worlds.avida.hardware.lifecycle import cost_of, count_instruction, wrap
 from alifelab.worlds.avida.hardware.tape import letter, mark_executed
@@ -147,28 +154,31 @@ def execute(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int)
     left = min(cycles, cpu.lifespan - cpu.time_used)
     end_time = cpu.time_used + left
     other_loop = -1  # Where a loop begins that the shortcut cannot take.
-    tracing, rules.trace.is_wanted = rules.trace.is_wanted, False
+    watching = begin_watch(rules, ip)
     ip, decoded = _after(tape, size, table, ip - 1)
     while left > 0:
+        if watching:
+            if watching & GOING_BACK and stops_for_repro(cpu, tape, rules, ip):
+                break
+            watching = watch(cpu, tape, counts, rules, ip, decoded, watching)
         left -= 1
         if branch_of(decoded) == CHARGED:
             seldom()
             if named_in(decoded) == PAUSE:
                 cpu.heads[IP], cpu.time_used = ip, end_time - left - 1
                 _wait_out(cpu, rules, letter_of(decoded), left + 1)
+                rules.trace.is_whole = watching & TRACING
                 return RUNNING
-            decoded, tracing = _charge(cpu, tape, counts, rules, ip, decoded), False
+            decoded, watching = _charge(cpu, tape, counts, rules, ip, decoded), watching & ~TRACING
             if branch_of(decoded) == CHARGED:
                 continue
         mark_executed(tape, ip)
-        branch, named, begun = branch_of(decoded), named_in(decoded), ip
+        branch, named = branch_of(decoded), named_in(decoded)
         if nops_taken(decoded):  # A branch, so that the next turn need not wait for this word.
             ip += 1
             mark_executed(tape, ip)
         # Decoded before the branch, which is often mispredicted, so that the two overlap.
         onward, upcoming = _after(tape, size, table, ip)
-        if tracing:
-            tracing = follow(cpu, tape, rules, begun, decoded)
 
         if branch == CALCULATE:
             registers[named] = calculate(cpu, decoded)
@@ -208,12 +218,14 @@ def execute(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int)
         elif branch != NOP_X:  # The rest may move the instruction pointer, or change the memory.
             if branch == MANY_NOPS:
                 skipped = skip_nops(tape, ip, min(left, size - 1 - ip))
+                if watching:
+                    watch_nops(tape, counts, rules, ip, skipped)
                 ip, left = ip + skipped, left - skipped
             elif branch == MOV_HEAD:
                 cpu.heads[named] = cpu.heads[FLOW]
                 if named == IP:
                     ip = cpu.heads[FLOW] - 1
-                    if rules.shortcuts and ip + 1 != other_loop:
+                    if rules.shortcuts and ip + 1 != other_loop and not watching & GOING_BACK:
                         skipped = skip_copy_loop(cpu, tape, rules, left)
                         other_loop = ip + 1 if skipped == NOT_A_COPY_LOOP else other_loop
                         left -= max(skipped, 0)
@@ -240,7 +252,7 @@ def execute(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int)
                 start, end = offspring_bounds(cpu, opcode)
                 verdict = try_to_divide(cpu, tape, counts, rules, age, start, end, opcode == REPRO)
                 if verdict == ALLOWED:
-                    cpu.heads[IP], cpu.time_used, rules.trace.is_whole = ip, age, tracing
+                    cpu.heads[IP], cpu.time_used, rules.trace.is_whole = ip, age, watching & TRACING
                     cpu.divide_variant = rules.variants[which]
                     return REPRODUCED if opcode == REPRO else DIVIDED
                 count_instruction(counts, rules, which, widen(-1))
@@ -263,7 +275,8 @@ def execute(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int)
                     return widen(rules.call.outcome)
             onward, upcoming = _after(tape, size, table, ip)
         ip, decoded = onward, upcoming
-    cpu.heads[IP], cpu.time_used = ip, end_time
+    cpu.heads[IP], cpu.time_used = ip, end_time - max(left, 0)
+    rules.trace.is_whole = watching & TRACING
     return RUNNING
 
 

@@ -1,7 +1,7 @@
 """A shortcut: a genotype's remembered gestation, with the interpreter's exact result.
 
-A memo is made when a gestation leaves the parent as it began, and its last copies make the
-offspring. It serves any organism whose inputs steer it the same way and earn the same rewards.
+A memo is made when a gestation leaves the parent as it began, and a repro or its last copies make
+the offspring. It serves any organism whose inputs steer it the same way and earn the same rewards.
 As bytes, it is a MEMO, the operations and outputs that check this, and the counts.
 """
 
@@ -10,6 +10,8 @@ import numpy as np
 from alifelab.core.kernels import Array, Record, inline, routine, view, widen
 from alifelab.core.machine import WORD, copy_bytes, copy_record, record_in, word_at
 from alifelab.worlds.avida.hardware.heads.dataflow import TRACE, needed_operations
+from alifelab.worlds.avida.hardware.heads.dividing import least_executed, mutates_parent
+from alifelab.worlds.avida.hardware.heads.extension import TO_BEGIN, extended
 from alifelab.worlds.avida.hardware.heads.formulas import (
     MAX_OPERATIONS,
     PLACES,
@@ -22,13 +24,14 @@ from alifelab.worlds.avida.hardware.heads.operations import take_input
 from alifelab.worlds.avida.hardware.lifecycle import base_merit
 from alifelab.worlds.avida.hardware.mutation import SUBSTITUTION, miscopy
 from alifelab.worlds.avida.hardware.tape import SLACK, copy_letters, holds_genome
-from alifelab.worlds.avida.model.cpu import AX, CPU, MAX_GENOME
+from alifelab.worlds.avida.model.cpu import AX, CPU, DIVIDED, MAX_GENOME, REPRODUCED
 
 MEMO = np.dtype(
     [
         ("bonus", "f8"),
         ("last_output", "i8"),
-        *((name, "i2") for name in ("cycles", "copies", "size", "executed_size", "offspring_size")),
+        *((name, "i2") for name in ("cycles", "copies", "size", "executed_size")),
+        ("offspring_size", "i2"),  # 0 for a repro.
         *((name, "u1") for name in ("operations", "outputs", "inputs_taken", "variant")),
         # Before and after. A CPU that begins with either ends with the second.
         ("matings", "u1", 2),
@@ -81,23 +84,43 @@ def _spared(memo: Record, cpu: Record, genome: Array, rules: Record) -> bool:
     )
 
 
+@routine
+def _begins_oddly(cpu: Record, rules: Record, cycles: int) -> bool:
+    """Even a repro that fails mutates the parent, and the extended CPU has more to differ in."""
+    whole = extended(cpu)
+    return mutates_parent(cpu, rules) or (
+        rules.is_extended
+        and (whole.stage != TO_BEGIN or whole.stall > 0 or whole.age_limit <= cycles)
+    )
+
+
+@inline
+def _ends_oddly(ended: Record, rules: Record) -> bool:
+    """Whether an implicit repro could follow the divide, in the same cycle."""
+    is_bidden = rules.is_extended and not extended(ended).divides_unbidden
+    return is_bidden and least_executed(ended, rules) == 0
+
+
 @inline
 def draft_memo(
-    cpu: Record, genome: Array, ended: Record, tape: Array, counts: Array, rules: Record
-) -> int:
+    cpu: Record, genome: Array, ended: Record, tape: Array, counts: Array, rules: Record,
+    outcome: int,
+) -> int:  # fmt: skip
     """Draft the gestation that the interpreter has just traced, from `cpu` to `ended` and `tape`.
 
     Return the memo's length in bytes, UNFIT or NOT_THIS_TIME.
     """
     draft, trace, size = rules.draft, rules.trace, widen(cpu.size)
-    if not trace.is_whole:
+    if rules.may_begin_oddly and _begins_oddly(cpu, rules, ended.time_used):
+        return NOT_THIS_TIME
+    if not trace.is_whole or _ends_oddly(ended, rules):
         return UNFIT
-    draft.copies, draft.offspring_size = trace.copies, ended.offspring_size
+    draft.copies, draft.offspring_size = trace.copies, ended.offspring_size * (outcome == DIVIDED)
     if trace.mutations > SUBSTITUTION or not _spares_parent(draft, cpu):
         return NOT_THIS_TIME
     if not (
-        ended.offspring_size <= min(trace.copies - trace.copies_seen, size)
-        and ended.offspring_start == size
+        draft.offspring_size <= min(trace.copies - trace.copies_seen, size)
+        and (ended.offspring_start if outcome == DIVIDED else ended.size) == size
         and holds_genome(tape, genome, size)
     ):
         return UNFIT
@@ -127,6 +150,11 @@ def memo_in(block: Array, rules: Record) -> Record:
 
 
 @inline
+def outcome_of(memo: Record) -> int:
+    return DIVIDED if memo.offspring_size else REPRODUCED
+
+
+@inline
 def check_memo(
     block: Array, cpu: Record, genome: Array, rules: Record, cycles: int
 ) -> tuple[bool, int]:
@@ -141,6 +169,7 @@ def check_memo(
         and cpu.mating in (memo.matings[0], memo.matings[1])
         and base_merit(cpu, rules) > 0
         and _spared(memo, cpu, genome, rules)
+        and not (rules.may_begin_oddly and _begins_oddly(cpu, rules, widen(memo.cycles)))
     ):
         return False, 0
     set_inputs(rules, cpu)
@@ -162,7 +191,7 @@ def follow_memo(
     copy_record(rules.spare_cpu, cpu)
     cpu.time_used, cpu.bonus, cpu.mating = memo.cycles, memo.bonus, memo.matings[1]
     cpu.executed_size, cpu.offspring_start = memo.executed_size, size
-    cpu.offspring_size = cpu.offspring_copied_size = memo.offspring_size
+    cpu.offspring_size = cpu.offspring_copied_size = memo.offspring_size or cpu.genome_size
     cpu.divide_variant = memo.variant
     for _ in range(memo.inputs_taken):
         take_input(cpu, rules, widen(AX))

@@ -36,9 +36,8 @@ def code_from(cpu: Record, tape: Array, rules: Record, position: int, step: int,
 
 
 @routine
-def find_promoters(cpu: Record, tape: Array, rules: Record) -> None:
-    cpu.promoter, cpu.promoter_offset, cpu.promoter_count = NONE_ACTIVE, 0, 0
-    for position in range(cpu.size * rules.heads.PROMOTERS_ENABLED):
+def _list_promoters(cpu: Record, tape: Array, rules: Record) -> None:
+    for position in range(cpu.size):
         if letter(tape, position) == rules.promoter_letter:
             if cpu.promoter_count == MAX_PROMOTERS:
                 raise AlifelabError(_TOO_MANY)
@@ -48,6 +47,13 @@ def find_promoters(cpu: Record, tape: Array, rules: Record) -> None:
                 cpu, tape, rules, position - 1, -1, rules.heads.PROMOTER_CODE_SIZE
             )
             cpu.promoter_count += 1
+
+
+@inline
+def find_promoters(cpu: Record, tape: Array, rules: Record) -> None:
+    cpu.promoter, cpu.promoter_offset, cpu.promoter_count = NONE_ACTIVE, 0, 0
+    if rules.heads.PROMOTERS_ENABLED:
+        _list_promoters(cpu, tape, rules)
 
 
 @inline

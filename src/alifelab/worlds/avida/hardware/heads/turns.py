@@ -14,6 +14,7 @@ from alifelab.worlds.avida.hardware.heads.dividing import (
     RESET,
     call_off,
     carry_on,
+    has_executed_enough,
     ready_to_repro,
     try_to_divide,
 )
@@ -46,7 +47,7 @@ from alifelab.worlds.avida.hardware.lifecycle import (
     cost_of,
     wrap,
 )
-from alifelab.worlds.avida.hardware.tape import EXECUTED_FLAGS, count_flags, letter
+from alifelab.worlds.avida.hardware.tape import letter
 from alifelab.worlds.avida.model.cpu import (
     AT_SHARED,
     CPU,
@@ -85,7 +86,7 @@ def renew_initial_costs(cpu: Record, rules: Record) -> None:
         cpu.room[rules.owed_at + which] = rules.further_costs[which].initial
 
 
-@routine
+@inline
 def _reset(cpu: Record, tape: Array, rules: Record) -> None:
     """Follow `reset_hardware`."""
     for word in range(rules.owed_at):
@@ -183,6 +184,12 @@ def _would_gain(cpu: Record, rules: Record) -> bool:
 
 
 @inline
+def _keep_tracing(rules: Record) -> None:
+    """A gestation takes the interpreter several runs."""
+    rules.trace.is_wanted = rules.trace.is_whole
+
+
+@inline
 def _execute(cpu: Record, tape: Array, counts: Array, rules: Record) -> int:
     """Begin a turn, in a cycle that has already been counted."""
     which = letter(tape, widen(cpu.heads[IP]))
@@ -198,6 +205,7 @@ def _execute(cpu: Record, tape: Array, counts: Array, rules: Record) -> int:
     rules.call.has_failed = rules.call.has_reset = False
     cpu.time_used -= 1
     outcome = call_at(rules.interpreter, cpu, tape, counts, rules, 1)
+    _keep_tracing(rules)
     cpu.has_failed, cpu.is_doomed, cpu.lifespan = (
         rules.call.has_failed,
         cpu.is_doomed or cpu.lifespan < NEVER,
@@ -267,13 +275,6 @@ def _must_repro(cpu: Record, counts: Array, rules: Record) -> bool:
 
 
 @inline
-def _has_executed_enough(cpu: Record, tape: Array, rules: Record) -> bool:
-    """Just after a divide it has not, and a repro that must fail need not borrow a cycle."""
-    executed = count_flags(tape, 0, min(cpu.genome_size, cpu.size), EXECUTED_FLAGS)
-    return executed >= int(cpu.genome_size * rules.MIN_EXE_LINES)
-
-
-@inline
 def _next_thread(cpu: Record, count: int) -> None:
     following = cpu.thread + 1 if cpu.thread + 1 < count else 0
     if following != cpu.thread:
@@ -325,7 +326,8 @@ def _go_on(cpu: Record, tape: Array, counts: Array, rules: Record, may_stop: boo
         elif cpu.is_doomed or cpu.time_used + cpu.extra_time >= cpu.age_limit:
             cpu.stage, cpu.lifespan = TO_BEGIN, cpu.time_used
         elif cpu.stage == TO_CHECK and _must_repro(cpu, counts, rules):
-            if not may_stop and _has_executed_enough(cpu, tape, rules):
+            # Just after a divide it has not, and a repro that must fail need not borrow a cycle.
+            if not may_stop and has_executed_enough(cpu, tape, rules):
                 return RUNNING
             cpu.stage = TO_CLOSE
             if may_stop and _repro(cpu, tape, counts, rules):
@@ -342,15 +344,6 @@ def _change_promoter(cpu: Record, rules: Record) -> None:
 
 
 @inline
-def _cycles_to_wrap(cpu: Record, tape: Array, rules: Record) -> int:
-    """At least so many pass before the instruction pointer leaves the end of memory."""
-    cycles = 0
-    for position in range(cpu.heads[IP], cpu.size):
-        cycles += rules.sure_cycles[letter(tape, position)]
-    return cycles
-
-
-@inline
 def _quiet_cycles(cpu: Record, tape: Array, counts: Array, rules: Record, end: int) -> int:
     """How many private instructions could run before anything here has to be done."""
     has_rounds = cpu.thread_count > 1 and rules.threads_at_once
@@ -362,10 +355,8 @@ def _quiet_cycles(cpu: Record, tape: Array, counts: Array, rules: Record, end: i
             return 0
         if settings.PROMOTER_INST_MAX > 0:
             end = min(end, cpu.time_used + settings.PROMOTER_INST_MAX - cpu.executed_since_promoter)
-    if settings.IMPLICIT_REPRO_END:
-        if cpu.thread_count > 1 or cpu.first_ip > cpu.heads[IP]:
-            return 0
-        end = min(end, cpu.time_used + _cycles_to_wrap(cpu, tape, rules))
+    if settings.IMPLICIT_REPRO_END and (cpu.thread_count > 1 or cpu.first_ip != cpu.heads[IP]):
+        return 0
     if settings.IMPLICIT_REPRO_TIME:
         end = min(end, settings.IMPLICIT_REPRO_TIME - cpu.extra_time)
     if settings.IMPLICIT_REPRO_CPU_CYCLES:
@@ -383,8 +374,22 @@ def _take_quiet_turns(cpu: Record, tape: Array, counts: Array, rules: Record, cy
         _next_thread(cpu, widen(cpu.thread_count))
 
 
+@inline
+def _run_quiet_cycles(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int) -> None:
+    """In its only thread. If the last of them went back, that has still to be checked."""
+    began = cpu.time_used
+    run_quietly(cpu, tape, counts, rules, cycles)
+    _keep_tracing(rules)
+    if cpu.time_used > began:
+        cpu.executed_since_promoter += (cpu.time_used - began) * rules.heads.PROMOTERS_ENABLED
+        cpu.first_ip = cpu.heads[IP]
+        if rules.heads.IMPLICIT_REPRO_END and cpu.heads[IP] < rules.last_site:
+            cpu.stage, cpu.first_ip = TO_CHECK, rules.last_site
+
+
 def run(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int) -> int:
     end, outcome = cpu.time_used + cycles, RUNNING
+    rules.trace.is_whole = rules.trace.is_wanted
     while outcome == RUNNING and cpu.time_used < min(end, cpu.lifespan):
         if cpu.stage != TO_BEGIN:
             cpu.time_used, cpu.extra_time = cpu.time_used + 1, cpu.extra_time - 1
@@ -394,19 +399,15 @@ def run(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int) -> 
             if cpu.thread_count > 1:
                 _take_quiet_turns(cpu, tape, counts, rules, quiet)
             elif quiet > 0:
-                began = cpu.time_used
-                run_quietly(cpu, tape, counts, rules, quiet)
-                if cpu.time_used > began:
-                    cpu.first_ip = cpu.heads[IP]
-                cpu.executed_since_promoter += (
-                    cpu.time_used - began
-                ) * rules.heads.PROMOTERS_ENABLED
-            cpu.time_used, cpu.extra_time = cpu.time_used + 1, cpu.extra_time - cpu.is_ageless
+                _run_quiet_cycles(cpu, tape, counts, rules, quiet)
             cpu.round_size = cpu.thread_count
             cpu.turns_left = (cpu.thread_count - 1) * rules.threads_at_once
-            outcome = _execute(cpu, tape, counts, rules)
+            if cpu.stage == TO_BEGIN:
+                cpu.time_used, cpu.extra_time = cpu.time_used + 1, cpu.extra_time - cpu.is_ageless
+                outcome = _execute(cpu, tape, counts, rules)
         if outcome == RUNNING:
             outcome = _go_on(cpu, tape, counts, rules, True)
+    rules.trace.is_wanted = False
     return outcome
 
 
@@ -425,14 +426,24 @@ def finish(cpu: Record, tape: Array, counts: Array, rules: Record, outcome: int)
     return merit
 
 
+@inline
+def _close_divide(cpu: Record, tape: Array, counts: Array, rules: Record) -> None:
+    """End its cycle, unless a memo has. Forget that cycle, which a shortcut may not have noted."""
+    if cpu.stage != TO_BEGIN:
+        _go_on(cpu, tape, counts, rules, False)
+    if cpu.stage == TO_BEGIN:
+        cpu.turn_letter, cpu.has_failed = _UNEXECUTED, False
+
+
 def call_off_turn(cpu: Record, tape: Array, counts: Array, rules: Record, _: int) -> None:
     if not cpu.divides_unbidden:
         call_off(cpu, tape, counts, rules, 0)
     cpu.has_failed, cpu.divides_unbidden = True, False
-    _go_on(cpu, tape, counts, rules, False)
+    _close_divide(cpu, tape, counts, rules)
 
 
-def resume(cpu: Record, tape: Array, counts: Array, rules: Record, outcome: int) -> None:
+@inline
+def _bequeath(cpu: Record, rules: Record, outcome: int) -> None:
     for register in range(3):
         rules.bequest.registers[register] = cpu.registers[register]
     for depth in range(STACK_DEPTH):
@@ -442,6 +453,11 @@ def resume(cpu: Record, tape: Array, counts: Array, rules: Record, outcome: int)
     if keeps and rules.heads.EPIGENETIC_METHOD & PARENT_KEEPS:
         copy_record(_legacy(cpu), rules.bequest)
         cpu.has_legacy = True
+
+
+def resume(cpu: Record, tape: Array, counts: Array, rules: Record, outcome: int) -> None:
+    if rules.heads.EPIGENETIC_METHOD:
+        _bequeath(cpu, rules, outcome)
     cpu.heads[IP] -= cpu.divides_unbidden  # It has been moved on already.
     carry_on(cpu, tape, counts, rules, outcome)
     cpu.cycles_at_divide, cpu.divides_unbidden = cpu.time_used, False
@@ -449,4 +465,4 @@ def resume(cpu: Record, tape: Array, counts: Array, rules: Record, outcome: int)
         _reset(cpu, tape, rules)
     if rules.DIVIDE_METHOD != PARENT_CARRIES_ON:
         renew_initial_costs(cpu, rules)
-    _go_on(cpu, tape, counts, rules, False)
+    _close_divide(cpu, tape, counts, rules)

@@ -73,6 +73,7 @@ class TransSmt(Hardware):
 
     def fill_rules(self, rules: Record, setup: Setup, kinds: list[InstructionKind]) -> None:
         rules["opcodes"][rules["stores"]["energy_costs"] > 0] = CHARGED
+        rules["opcodes"][: len(kinds) * rules["counts_instructions"]] = CHARGED
         rules["reacts_on_divide"] = False  # As in Avida.
         settings = rules["feature_settings"][: SMT_SETTINGS.itemsize].view(SMT_SETTINGS)[0]
         rules["noted_outcome"] = INJECTING * settings["INJECT_RESETS_TASKS"]
