@@ -63,7 +63,7 @@ def write_world(folder, reactions, settings, genomes):
 
 
 def compare(folder, seed):
-    """Return the share of organisms that had a queue."""
+    """Return the shares of organisms that had a queue, and that had one from a memo."""
     runs = [Simulation(read_folder(folder), seed, None, shortcuts=on) for on in (True, False)]
     quick, plain = (run.population for run in runs)
     shares = []
@@ -73,7 +73,13 @@ def compare(folder, seed):
         for run in runs:
             run.step(29)
         cells = plain.occupied_cells()
-        shares.append((quick.state.queues["block"][cells] != 0).mean())
+        has_queue = quick.state.queues["block"][cells] != 0
+        shares.append(
+            [
+                has_queue.mean(),
+                has_queue[quick.state.organisms["follows_memo"][cells]].sum() / len(cells),
+            ]
+        )
         assert not plain.state.queues["block"].any()
         (cpus, counts), (plain_cpus, plain_counts) = (
             it.present_cpus(cells) for it in (quick, plain)
@@ -87,14 +93,16 @@ def compare(folder, seed):
             ours, theirs = stored(quick), stored(plain)
             assert [name for name in ours if ours[name] != theirs[name]] == []
     assert quick.clock["total_births"] > 400
-    return np.mean(shares)
+    return np.mean(shares, axis=0)
 
 
 @pytest.mark.parametrize(("reactions", "settings"), WORLDS)
 def test_queues_change_no_population(tmp_path, reactions, settings):
     dice = random.Random(1)
     write_world(tmp_path, reactions, settings, lambda: feeder(dice))
-    assert compare(tmp_path, 1) > 0.1
+    queued, remembered = compare(tmp_path, 1)
+    assert queued > 0.1
+    assert remembered > 0 or settings.keys() & {"DIVIDE_METHOD", "REQUIRE_SINGLE_REACTION"}
 
 
 @pytest.mark.parametrize("tasks", [NOT * 12, NOT + NAND * 20], ids=["limited", "unlimited"])
@@ -102,11 +110,11 @@ def test_more_outputs_than_a_queue_holds(tmp_path, tasks):
     reactions = MIXED.replace("value=1.01:type=mult requisite:max_count=30", "value=0.001")
     genomes = iter([f"wzcagcz{tasks}vfcaxgab", f"wzcagc{NOT * 2}z{tasks[6:]}vfcaxgab"] * 99)
     write_world(tmp_path, reactions, {"DEATH_METHOD": 0, "AVE_TIME_SLICE": 600}, genomes.__next__)
-    assert compare(tmp_path, 2) > 0
+    assert compare(tmp_path, 2)[0] > 0
 
 
 def test_a_reaction_that_depends_on_another_is_not_queued(tmp_path):
     dice = random.Random(3)
     reactions = CHAIN.replace("type=pow", "type=pow requisite:reaction=NOT2")
     write_world(tmp_path, reactions, {}, lambda: feeder(dice))
-    assert compare(tmp_path, 3) == 0
+    assert compare(tmp_path, 3)[0] == 0

@@ -223,14 +223,6 @@ def list_output(cpu: Record, rules: Record, outcome: int) -> None:
 
 
 @inline
-def queue_output(cpu: Record, counts: Array, rules: Record) -> None:
-    """Go on past one that has to wait. Its tasks count, whatever the resources then give."""
-    list_output(cpu, rules, widen(QUEUED))
-    _count_tasks(counts, rules, rules.waiting_tasks)
-    rules.last_queued = cpu.time_used
-
-
-@inline
 def note_inputs(cpu: Record) -> None:
     for index in range(INPUTS):
         cpu.inputs_at_output[index] = cpu.recent_inputs[index]
@@ -252,11 +244,12 @@ def _react_or_wait(cpu: Record, counts: Array, rules: Record, occasion: int) -> 
         list_output(cpu, rules, widen(NOT_A_STOP))
         react_later(cpu, counts, rules, occasion)
         return True
-    note_inputs(cpu)
-    rules.waiting_tasks = done
     if cpu.time_used >= rules.queues_until or 2 * rules.listed_count > MOST_LISTED:
+        note_inputs(cpu)
         return False
-    queue_output(cpu, counts, rules)
+    list_output(cpu, rules, widen(QUEUED))
+    _count_tasks(counts, rules, done)  # They count whatever the resources then give.
+    rules.last_queued = cpu.time_used
     return True
 
 
@@ -283,4 +276,7 @@ def recall_output(cpu: Record, counts: Array, rules: Record, occasion: int) -> b
     if occasion == ON_DIVIDE:
         return find_reactions(rules, widen(cpu.output), cpu.recent_inputs, widen(cpu.inputs_read))
     inputs = cpu.inputs_at_output
-    return find_reactions(rules, widen(cpu.output), inputs, widen(inputs[INPUTS]))
+    is_any = find_reactions(rules, widen(cpu.output), inputs, widen(inputs[INPUTS]))
+    for index in range(INPUTS + 1):  # As after an output that was queued.
+        inputs[index] = 0
+    return is_any

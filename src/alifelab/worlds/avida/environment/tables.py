@@ -140,7 +140,7 @@ ENVIRONMENT_FIELDS: list[tuple[Any, ...]] = [
     ("stocks", _STOCK, MAX_RESOURCES),
     ("fetched", "u2", MAX_RESOURCES),  # The numbers of those stocks that are in use.
     ("triggered", "i8", _WORDS),
-    *_of("i8", "triggered_count triggering_table waiting_tasks listed_count"),
+    *_of("i8", "triggered_count triggering_table listed_count queued_count"),
     *_of("i8", "queues_until last_queued"),  # Ages of the CPU that is running.
     ("triggered_numbers", "u2", MAX_REACTIONS),
     ("tasks_done", "u2", MAX_REACTIONS),

@@ -8,11 +8,12 @@ from alifelab.worlds.avida.hardware.heads.memo import (
     follow_memo,
     memo_in,
     outcome_of,
+    outputs_in,
     retract_memo,
     write_memo,
 )
 
 __all__ = [
     "UNFIT", "begin_trace", "check_memo", "draft_memo", "follow_memo", "memo_in", "outcome_of",
-    "retract_memo", "write_memo",
+    "outputs_in", "retract_memo", "write_memo",
 ]  # fmt: skip

@@ -63,6 +63,7 @@ from alifelab.worlds.avida.schedulers.agenda import (
 from alifelab.worlds.avida.schedulers.in_place import goes_in_place, run_privately
 from alifelab.worlds.avida.schedulers.look_ahead import call_off, look_ahead, reach_end
 from alifelab.worlds.avida.schedulers.output_queue import (
+    drop_queue,
     has_enough_bonus,
     pass_queued_output,
     reward_queued,
@@ -181,6 +182,7 @@ def apply_outcome(state: State, cell: int) -> None:
     if organism.outcome in (DIVIDED, REPRODUCED):
         size = conceive(state, cell)
         if size > 0:
+            drop_queue(state, cell)
             if not give_birth(state, cell, size):
                 return
             spent = organism.merit == 0

@@ -16,23 +16,60 @@ from alifelab.worlds.avida.hardware.memos import (
     follow_memo,
     memo_in,
     outcome_of,
+    outputs_in,
     retract_memo,
     write_memo,
 )
 from alifelab.worlds.avida.hardware.tape import SLACK, sites_in_use
-from alifelab.worlds.avida.model.cpu import DIVIDED, REACTED, REPRODUCED
+from alifelab.worlds.avida.model.cpu import DIVIDED, REPRODUCED
 from alifelab.worlds.avida.population.heap import NO_BLOCK, contents, free_block, take_block
 from alifelab.worlds.avida.population.state import UNDER_WAY, State
 from alifelab.worlds.avida.population.tapes import genome_of, tape_of
 from alifelab.worlds.avida.schedulers.in_place import CALM_CYCLES, note_calm, run_last_cycle
 from alifelab.worlds.avida.schedulers.output_queue import (
+    OVERFLOWED,
+    begin_queue,
     finish_queue,
     has_queue,
-    queue_outputs,
+    list_outputs,
+    may_queue,
+    pass_last_stretch,
 )
-from alifelab.worlds.avida.schedulers.replay import run_on_scratch, take_from_scratch
+from alifelab.worlds.avida.schedulers.replay import (
+    copy_to_scratch,
+    run_on_scratch,
+    take_from_scratch,
+)
 
 _CELLS_THAT_KEEP = 1 << 18  # In the rest of a larger world, memory matters more than time.
+
+
+@view
+def _memo_of(state: State, cell: int) -> Array:
+    genotype = state.genebank.genotypes[state.organisms[cell].genotype]
+    return contents(state.heap, widen(genotype.memo))
+
+
+@routine
+def _queue_from_memo(state: State, cell: int) -> bool:
+    if not may_queue(state, cell):
+        return False
+    block, rules = _memo_of(state, cell), state.rules
+    listed = outputs_in(block, state.scratch.counts, rules)
+    begin_queue(state, cell, listed, widen(memo_in(block, rules).queued))
+    return True
+
+
+@routine
+def _queue_from_run(state: State, cell: int) -> None:
+    begin_queue(state, cell, state.rules.listed, state.rules.queued_count)
+
+
+@routine
+def _run_past_outputs(state: State, cell: int, limit: int) -> int:
+    copy_to_scratch(state, cell)
+    outcome = list_outputs(state, cell, limit)
+    return run_on_scratch(state, cell, limit) if outcome == OVERFLOWED else outcome
 
 
 @inline
@@ -47,7 +84,7 @@ def _foresee_by_memo(state: State, cell: int, limit: int) -> bool:
     holds, organism.output = check_memo(block, state.cpus[cell], genome, state.rules, limit)
     memo = memo_in(block, state.rules)
     organism.outcome, organism.cycles, organism.reach = outcome_of(memo), memo.cycles, memo.size
-    return holds
+    return holds and (not memo.queued or _queue_from_memo(state, cell))
 
 
 @inline
@@ -79,8 +116,11 @@ def _memorize(state: State, cell: int) -> bool:
 @inline
 def _reach_end_by_memo(state: State, cell: int) -> None:
     organism, cpu, counts = state.organisms[cell], state.cpus[cell], state.counts[cell, UNDER_WAY]
-    block = contents(state.heap, widen(state.genebank.genotypes[organism.genotype].memo))
-    follow_memo(block, cpu, genome_of(state, cell), counts, state.rules, state.nursery)
+    if has_queue(state, cell):  # It is kept for now, in case the divide is called off.
+        pass_last_stretch(state, cell)
+    follow_memo(
+        _memo_of(state, cell), cpu, genome_of(state, cell), counts, state.rules, state.nursery
+    )
     cpu.output = organism.output
 
 
@@ -111,17 +151,18 @@ def look_ahead(state: State, cell: int, limit: int) -> int:
     organism.follows_memo = _foresee_by_memo(state, cell, limit)
     if not organism.follows_memo:
         traced = _trace_if_new(state, cell)
-        state.rules.listed_count = 0
-        organism.outcome = run_on_scratch(state, cell, limit)
-        organism.cycles = state.scratch.cpu.time_used - cpu.time_used
-        organism.reach = state.scratch.cpu.size
-        keeps = cell < _CELLS_THAT_KEEP
-        if traced and organism.outcome in (DIVIDED, REPRODUCED):
+        if state.rules.queues_outputs:
+            outcome = _run_past_outputs(state, cell, limit)
+        else:
+            outcome = run_on_scratch(state, cell, limit)
+        cycles = state.scratch.cpu.time_used - cpu.time_used
+        organism.outcome, organism.cycles, organism.reach = outcome, cycles, state.scratch.cpu.size
+        if traced and outcome in (DIVIDED, REPRODUCED) and cycles <= limit:
             organism.follows_memo = _memorize(state, cell)
-        elif state.rules.queues_outputs and organism.outcome == REACTED and keeps:
-            keeps = queue_outputs(state, cell, limit)
-        if keeps and not organism.follows_memo:
+        if not organism.follows_memo and cell < _CELLS_THAT_KEEP:
             _keep(state, cell)
+        if state.rules.queued_count:
+            _queue_from_run(state, cell)
     return widen(organism.cycles)
 
 
@@ -167,7 +208,7 @@ def call_off(state: State, cell: int) -> None:
     """Make a divide fail after all. The CPU goes on, so it needs all that a memo leaves out."""
     organism, cpu, counts = state.organisms[cell], state.cpus[cell], state.counts[cell, UNDER_WAY]
     if organism.follows_memo:
-        retract_memo(cpu, counts, state.rules)
+        retract_memo(_memo_of(state, cell), cpu, counts, state.rules)
         run_on_scratch(state, cell, widen(organism.cycles))
         take_from_scratch(state, cell)
     call_off_divide(cpu, tape_of(state, cell), counts, state.rules)

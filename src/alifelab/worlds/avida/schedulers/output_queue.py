@@ -18,7 +18,6 @@ from alifelab.worlds.avida.environment.rewards import (
     MOST_LISTED,
     NOT_A_STOP,
     list_output,
-    queue_output,
 )
 from alifelab.worlds.avida.hardware.contract import run_cpu
 from alifelab.worlds.avida.hardware.lifecycle import is_qualified
@@ -30,6 +29,8 @@ from alifelab.worlds.avida.population.state import UNDER_WAY, State
 
 ORIGIN = np.dtype([("time_used", "i8"), ("bonus", "f8")])
 _COUNTS, _ENTRY = ORIGIN.itemsize, LISTED.itemsize
+_CELLS_THAT_QUEUE = 1 << 18  # In the rest of a larger world, memory matters more than time.
+OVERFLOWED = -1
 _WATCHING = (FASTING, FED, LOCATING, STOPPED, STRETCHING)
 
 
@@ -58,8 +59,10 @@ def has_enough_bonus(cpu: Record, rules: Record) -> bool:
 
 
 @inline
-def _may_queue(state: State, cell: int) -> bool:
+def may_queue(state: State, cell: int) -> bool:
     rules, cpu = state.rules, state.cpus[cell]
+    if cell >= _CELLS_THAT_QUEUE:
+        return False
     for moment in _WATCHING:
         if state.hooks[moment, 0].address:
             return False
@@ -69,7 +72,7 @@ def _may_queue(state: State, cell: int) -> bool:
 @inline
 def _run_through_outputs(state: State, cycles: int, horizon: int) -> int:
     """Run the scratch CPU, which queues its outputs until it is of that age."""
-    scratch, state.rules.queues_until = state.scratch, horizon
+    scratch, state.rules.queues_until, state.rules.listed_count = state.scratch, horizon, 0
     outcome = run_cpu(scratch.cpu, scratch.tape, scratch.counts, state.rules, cycles)
     state.rules.queues_until = 0
     return outcome
@@ -91,32 +94,40 @@ def _take_stretch(state: State, cell: int, place: int, size: int) -> None:
     organism.outcome, organism.reach = end.outcome, max(size, end.size)
 
 
-@routine
-def queue_outputs(state: State, cell: int, limit: int) -> bool:
-    """Run the scratch CPU on, from the output that has ended an organism's stretch.
+@inline
+def list_outputs(state: State, cell: int, limit: int) -> int:
+    """Run a copy of an organism, on the scratch CPU, for one stretch or for many.
 
-    Return whether it is then at the last stretch's end, which it is unless the list overflows.
+    Return how the last ends, or OVERFLOWED. If there are several, `rules.queued_count` is the
+    length of their list.
     """
-    rules, origin, counts = state.rules, state.cpus[cell], state.counts[cell, UNDER_WAY]
-    cpu, horizon = state.scratch.cpu, min(origin.time_used + limit, origin.lifespan)
-    if cpu.time_used >= horizon or not _may_queue(state, cell):
-        return True
-    queue_output(cpu, state.scratch.counts, rules)
+    rules, cpu = state.rules, state.scratch.cpu
+    horizon = min(cpu.time_used + limit, cpu.lifespan) * may_queue(state, cell)
+    rules.last_queued = rules.queued_count = 0
     outcome = _run_through_outputs(state, limit, horizon)
+    if not rules.last_queued:
+        return outcome
     if outcome == RUNNING:  # The last stretch has its own limit.
-        outcome = _run_through_outputs(state, rules.last_queued + limit - cpu.time_used, 0)
+        left = rules.last_queued + limit - cpu.time_used
+        outcome = run_cpu(cpu, state.scratch.tape, state.scratch.counts, rules, left)
     list_output(cpu, rules, outcome)
     if rules.listed_count > MOST_LISTED:
-        return False
-    first, size = _COUNTS + -(-counts.nbytes // WORD) * WORD, rules.listed_count * _ENTRY
-    state.queues[cell].block = take_block(state.heap, first + size)
+        return OVERFLOWED
+    rules.queued_count = rules.listed_count
+    return outcome
+
+
+@inline
+def begin_queue(state: State, cell: int, listed: Array, count: int) -> None:
+    cpu, counts = state.cpus[cell], state.counts[cell, UNDER_WAY]
+    first = _COUNTS + -(-counts.nbytes // WORD) * WORD
+    state.queues[cell].block = take_block(state.heap, first + count * _ENTRY)
     block = contents(state.heap, widen(state.queues[cell].block))
-    kept = record_in(block, 0, ORIGIN)
-    kept.time_used, kept.bonus = origin.time_used, origin.bonus
+    origin = record_in(block, 0, ORIGIN)
+    origin.time_used, origin.bonus = cpu.time_used, cpu.bonus
     copy_bytes(block[_COUNTS:], counts, counts.nbytes)
-    copy_bytes(block[first:], rules.listed, size)
-    _take_stretch(state, cell, first, widen(origin.size))
-    return True
+    copy_bytes(block[first:], listed, count * _ENTRY)
+    _take_stretch(state, cell, first, widen(cpu.size))
 
 
 @inline
@@ -142,10 +153,17 @@ def _hand_earnings(state: State, cell: int, cpu: Record, counts: Array) -> None:
 
 
 @routine
+def pass_last_stretch(state: State, cell: int) -> None:
+    organism, first = state.organisms[cell], widen(state.queues[cell].place)
+    reward_queued(state, cell, first, _next_stop(state, state.queues[cell], first))
+    state.cpus[cell].time_used += organism.cycles
+    organism.cycles = 0
+
+
+@routine
 def finish_queue(state: State, cell: int, cpu: Record, counts: Array) -> None:
     """Give what the organism has really earned to the copy that was kept of its end."""
-    first = widen(state.queues[cell].place)
-    reward_queued(state, cell, first, _next_stop(state, state.queues[cell], first))
+    pass_last_stretch(state, cell)
     _hand_earnings(state, cell, cpu, counts)
     drop_queue(state, cell)
 
@@ -156,7 +174,7 @@ def catch_up_scratch(state: State, cell: int) -> None:
     cpu, counts = state.scratch.cpu, state.scratch.counts
     block, age = contents(state.heap, widen(state.queues[cell].block)), cpu.time_used
     origin = record_in(block, 0, ORIGIN)
-    cpu.time_used, cpu.bonus, state.rules.listed_count = origin.time_used, origin.bonus, 0
+    cpu.time_used, cpu.bonus = origin.time_used, origin.bonus
     copy_bytes(counts, block[_COUNTS:], counts.nbytes)
-    _run_through_outputs(state, age - cpu.time_used, age)
+    _run_through_outputs(state, age - cpu.time_used, age + 1)
     _hand_earnings(state, cell, cpu, counts)

@@ -2,13 +2,15 @@
 
 A memo is made when a gestation leaves the parent as it began, and a repro or its last copies make
 the offspring. It serves any organism whose inputs steer it the same way and earn the same rewards.
-As bytes, it is a MEMO, the operations and outputs that check this, and the counts.
+As bytes, it is a MEMO, the operations and outputs that check this, the counts, and any list
+for a queue of outputs. The queue then gives the bonus, and the counts of tasks and reactions.
 """
 
 import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, routine, view, widen
 from alifelab.core.machine import WORD, copy_bytes, copy_record, record_in, word_at
+from alifelab.worlds.avida.environment.rewards import LISTED
 from alifelab.worlds.avida.hardware.heads.dataflow import TRACE, needed_operations
 from alifelab.worlds.avida.hardware.heads.dividing import least_executed, mutates_parent
 from alifelab.worlds.avida.hardware.heads.extension import TO_BEGIN, extended
@@ -32,13 +34,14 @@ MEMO = np.dtype(
         ("last_output", "i8"),
         *((name, "i2") for name in ("cycles", "copies", "size", "executed_size")),
         ("offspring_size", "i2"),  # 0 for a repro.
+        ("queued", "i2"),  # The length of its list of outputs, if any has to wait for resources.
         *((name, "u1") for name in ("operations", "outputs", "inputs_taken", "variant")),
         # Before and after. A CPU that begins with either ends with the second.
         ("matings", "u1", 2),
     ],
     align=True,
 )
-_HEAD = MEMO.itemsize
+_HEAD, _LISTED_SIZE = MEMO.itemsize, LISTED.itemsize
 
 # Working space, in the rules.
 MEMO_FIELDS = [
@@ -47,6 +50,11 @@ MEMO_FIELDS = [
 ]  # fmt: skip
 
 UNFIT, NOT_THIS_TIME = -1, 0
+
+
+@inline
+def _counts_place(memo: Record) -> int:
+    return _HEAD + WORD * (widen(memo.operations) + widen(memo.outputs))
 
 
 @inline
@@ -129,7 +137,8 @@ def draft_memo(
     draft.bonus, draft.cycles, draft.size = ended.bonus, ended.time_used, ended.size
     draft.executed_size, draft.variant = ended.executed_size, ended.divide_variant
     draft.matings[0], draft.matings[1] = cpu.mating, ended.mating
-    return _HEAD + WORD * (widen(draft.operations) + widen(draft.outputs)) + counts.nbytes
+    draft.queued = rules.queued_count
+    return _counts_place(draft) + counts.nbytes + widen(draft.queued) * _LISTED_SIZE
 
 
 @inline
@@ -142,11 +151,18 @@ def write_memo(block: Array, counts: Array, rules: Record) -> None:
     copy_bytes(block[_HEAD:], operations, outputs - _HEAD)
     copy_bytes(block[outputs:], rules.trace.outputs, end - outputs)
     copy_bytes(block[end:], counts, counts.nbytes)
+    if draft.queued:
+        copy_bytes(block[end + counts.nbytes :], rules.listed, draft.queued * _LISTED_SIZE)
 
 
 @view
 def memo_in(block: Array, rules: Record) -> Record:
     return record_in(block, 0, rules.draft)
+
+
+@view
+def outputs_in(block: Array, counts: Array, rules: Record) -> Array:
+    return block[_counts_place(memo_in(block, rules)) + counts.nbytes :]
 
 
 @inline
@@ -189,20 +205,22 @@ def follow_memo(
     """Bring a CPU to its divide, but for its output and for what dividing resets."""
     memo, size = memo_in(block, rules), widen(cpu.size)
     copy_record(rules.spare_cpu, cpu)
-    cpu.time_used, cpu.bonus, cpu.mating = memo.cycles, memo.bonus, memo.matings[1]
+    cpu.time_used, cpu.mating = memo.cycles, memo.matings[1]
     cpu.executed_size, cpu.offspring_start = memo.executed_size, size
     cpu.offspring_size = cpu.offspring_copied_size = memo.offspring_size or cpu.genome_size
     cpu.divide_variant = memo.variant
     for _ in range(memo.inputs_taken):
         take_input(cpu, rules, widen(AX))
-    words = widen(memo.operations) + widen(memo.outputs)
-    copy_bytes(counts, block[_HEAD + WORD * words :], counts.nbytes)
+    earned = rules.task_count + rules.reaction_count if memo.queued else 0
+    place, rest = _counts_place(memo) + earned * counts.itemsize, counts[earned:]
+    copy_bytes(rest, block[place:], rest.nbytes)
+    cpu.bonus = cpu.bonus if memo.queued else memo.bonus
     _copy_offspring(memo, cpu, genome, rules, offspring)
 
 
 @inline
-def retract_memo(cpu: Record, counts: Array, rules: Record) -> None:
-    """Undo the latest `follow_memo`."""
+def retract_memo(block: Array, cpu: Record, counts: Array, rules: Record) -> None:
+    """Undo the latest `follow_memo`, as far as a replay needs."""
     copy_record(cpu, rules.spare_cpu)
-    for column in range(len(counts)):
+    for column in range(0 if memo_in(block, rules).queued else len(counts)):
         counts[column] = 0
