@@ -14,6 +14,7 @@ from alifelab.worlds.avida.hardware.heads.copy_loop import (
     count_turns,
     skip_copy_loop,
 )
+from alifelab.worlds.avida.hardware.heads.dataflow import follow
 from alifelab.worlds.avida.hardware.heads.decoding import (
     CALCULATE,
     CHARGING,
@@ -73,10 +74,8 @@ from alifelab.worlds.avida.hardware.heads.operations import (
 )
 from alifelab.worlds.avida.hardware.heads.watching import (
     GOING_BACK,
-    TRACING,
-    begin_watch,
+    count_watched,
     stops_for_repro,
-    watch,
     watch_nops,
 )
 from alifelab.worlds.avida.hardware.lifecycle import cost_of, count_instruction, wrap
@@ -154,31 +153,36 @@ def execute(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int)
     left = min(cycles, cpu.lifespan - cpu.time_used)
     end_time = cpu.time_used + left
     other_loop = -1  # Where a loop begins that the shortcut cannot take.
-    watching = begin_watch(rules, ip)
+    tracing, rules.trace.is_wanted, rules.trace.is_whole = rules.trace.is_wanted, False, False
+    least_watched, rules.last_site = 0 if rules.watching else CHARGED, ip  # No branch is higher.
     ip, decoded = _after(tape, size, table, ip - 1)
     while left > 0:
-        if watching:
-            if watching & GOING_BACK and stops_for_repro(cpu, tape, rules, ip):
-                break
-            watching = watch(cpu, tape, counts, rules, ip, decoded, watching)
         left -= 1
-        if branch_of(decoded) == CHARGED:
+        if branch_of(decoded) >= least_watched:
             seldom()
-            if named_in(decoded) == PAUSE:
+            if rules.watching & GOING_BACK and stops_for_repro(cpu, tape, rules, ip):
+                left += 1
+                break
+            if branch_of(decoded) != CHARGED:
+                count_watched(counts, rules, letter_of(decoded))
+            elif named_in(decoded) == PAUSE:
                 cpu.heads[IP], cpu.time_used = ip, end_time - left - 1
                 _wait_out(cpu, rules, letter_of(decoded), left + 1)
-                rules.trace.is_whole = watching & TRACING
+                rules.trace.is_whole = tracing
                 return RUNNING
-            decoded, watching = _charge(cpu, tape, counts, rules, ip, decoded), watching & ~TRACING
-            if branch_of(decoded) == CHARGED:
-                continue
+            else:
+                decoded, tracing = _charge(cpu, tape, counts, rules, ip, decoded), False
+                if branch_of(decoded) == CHARGED:
+                    continue
         mark_executed(tape, ip)
-        branch, named = branch_of(decoded), named_in(decoded)
+        branch, named, begun = branch_of(decoded), named_in(decoded), ip
         if nops_taken(decoded):  # A branch, so that the next turn need not wait for this word.
             ip += 1
             mark_executed(tape, ip)
         # Decoded before the branch, which is often mispredicted, so that the two overlap.
         onward, upcoming = _after(tape, size, table, ip)
+        if tracing:
+            tracing = follow(cpu, tape, rules, begun, decoded)
 
         if branch == CALCULATE:
             registers[named] = calculate(cpu, decoded)
@@ -218,14 +222,14 @@ def execute(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int)
         elif branch != NOP_X:  # The rest may move the instruction pointer, or change the memory.
             if branch == MANY_NOPS:
                 skipped = skip_nops(tape, ip, min(left, size - 1 - ip))
-                if watching:
+                if not least_watched:
                     watch_nops(tape, counts, rules, ip, skipped)
                 ip, left = ip + skipped, left - skipped
             elif branch == MOV_HEAD:
                 cpu.heads[named] = cpu.heads[FLOW]
                 if named == IP:
                     ip = cpu.heads[FLOW] - 1
-                    if rules.shortcuts and ip + 1 != other_loop and not watching & GOING_BACK:
+                    if rules.shortcuts and ip + 1 != other_loop and not rules.watching & GOING_BACK:
                         skipped = skip_copy_loop(cpu, tape, rules, left)
                         other_loop = ip + 1 if skipped == NOT_A_COPY_LOOP else other_loop
                         left -= max(skipped, 0)
@@ -252,7 +256,7 @@ def execute(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int)
                 start, end = offspring_bounds(cpu, opcode)
                 verdict = try_to_divide(cpu, tape, counts, rules, age, start, end, opcode == REPRO)
                 if verdict == ALLOWED:
-                    cpu.heads[IP], cpu.time_used, rules.trace.is_whole = ip, age, watching & TRACING
+                    cpu.heads[IP], cpu.time_used, rules.trace.is_whole = ip, age, tracing
                     cpu.divide_variant = rules.variants[which]
                     return REPRODUCED if opcode == REPRO else DIVIDED
                 count_instruction(counts, rules, which, widen(-1))
@@ -276,7 +280,7 @@ def execute(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int)
             onward, upcoming = _after(tape, size, table, ip)
         ip, decoded = onward, upcoming
     cpu.heads[IP], cpu.time_used = ip, end_time - max(left, 0)
-    rules.trace.is_whole = watching & TRACING
+    rules.trace.is_whole = tracing
     return RUNNING
 
 
