@@ -2,14 +2,17 @@
 time would go on waiting for it. Each function reads only what the one before it asked for.
 """
 
-from alifelab.core.kernels import Array, inline, widen
-from alifelab.core.machine import CACHE_LINE, WORD, prefetch
+from alifelab.core.kernels import Array, inline, routine, widen
+from alifelab.core.machine import CACHE_LINE, WORD, prefetch, prefetch_far
+from alifelab.worlds.avida.hardware.tape import SLACK
 from alifelab.worlds.avida.model.cpu import IP
 from alifelab.worlds.avida.population.state import NONE, State
 
 # The bytes that are worth fetching, for a genome of about 100 instructions and nine tasks.
 _USUAL_COUNTS, _USUAL_GENOME, _USUAL_MEMO, _USUAL_TRAITS = 192, 192, 256, 256
 _USUAL_COPY = 448  # Beside the CPU.
+_LARGE_CPU = 8 * CACHE_LINE  # The first cache would drop most requests for so much.
+_COLD_LEVELS = 6  # Of the agenda, which such CPUs push out of the cache.
 
 
 @inline
@@ -19,7 +22,36 @@ def _prefetch_bytes(array: Array, row: int, size: int) -> None:
 
 
 @inline
+def _prefetch_many_bytes(array: Array, row: int, size: int) -> None:
+    for offset in range(0, size + CACHE_LINE - WORD, CACHE_LINE):
+        prefetch_far(array, row, offset)
+
+
+@routine
+def _prefetch_large_cell(state: State, cell: int) -> None:
+    _prefetch_bytes(state.organisms, cell, state.organisms.itemsize)
+    _prefetch_many_bytes(state.traits, cell, min(state.rules.trait_size, _USUAL_TRAITS))
+    for level in range(_COLD_LEVELS):
+        prefetch_far(state.agenda, (len(state.agenda) >> 1) + cell >> level, 0)
+    _prefetch_many_bytes(state.cpus, cell, state.rules.cpu_size)
+    _prefetch_many_bytes(state.counts, cell, min(state.scratch.counts.nbytes, _LARGE_CPU))
+
+
+@routine
+def _prefetch_large_stretch(state: State, cell: int) -> None:
+    organism, rules = state.organisms[cell], state.rules
+    sites = WORD + min(organism.reach << state.scratch.cpu.is_wide, _LARGE_CPU) + SLACK
+    _prefetch_many_bytes(state.heap, organism.tape * CACHE_LINE, sites)
+    if organism.ahead:
+        size = sites + state.scratch.counts.nbytes + rules.cpu_size
+        _prefetch_many_bytes(state.heap, organism.ahead * CACHE_LINE, size)
+
+
+@inline
 def prefetch_cell(state: State, cell: int) -> None:
+    if state.rules.cpu_size > _LARGE_CPU:
+        _prefetch_large_cell(state, cell)
+        return
     _prefetch_bytes(state.organisms, cell, state.organisms.itemsize)
     if state.rules.runs_in_place:
         _prefetch_bytes(state.traits, cell, min(state.rules.trait_size, _USUAL_TRAITS))
@@ -48,6 +80,9 @@ def prefetch_genotype(state: State, slot: int) -> None:
 @inline
 def prefetch_stretch(state: State, cell: int) -> None:
     organism = state.organisms[cell]
+    if state.rules.cpu_size > _LARGE_CPU and organism.tape:
+        _prefetch_large_stretch(state, cell)
+        return
     prefetch(state.heap, organism.tape * CACHE_LINE, 0)
     if organism.is_ahead:
         prefetch(state.heap, organism.tape * CACHE_LINE, WORD + state.cpus[cell].heads[IP])
@@ -61,7 +96,8 @@ def prefetch_stretch(state: State, cell: int) -> None:
 @inline
 def prefetch_genome(state: State, cell: int) -> None:
     organism = state.organisms[cell]
-    if organism.genotype != NONE and not organism.is_ahead:
+    is_under_way = organism.is_ahead or (state.rules.cpu_size > _LARGE_CPU and organism.tape != 0)
+    if organism.genotype != NONE and not is_under_way:
         genotype = state.genebank.genotypes[organism.genotype]
         _prefetch_bytes(state.genebank.genomes, genotype.address, widen(_USUAL_GENOME))
         _prefetch_bytes(state.heap, genotype.memo * CACHE_LINE, widen(_USUAL_MEMO))

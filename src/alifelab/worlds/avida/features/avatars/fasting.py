@@ -7,11 +7,15 @@ An action can, so a fast is run on a copy of the CPU, and can be cut short.
 
 import math
 
-from alifelab.core.kernels import Array, Record, inline, kernel, widen
+from alifelab.core.kernels import Array, Record, call_for_float, inline, kernel, link, widen
 from alifelab.worlds.avida.environment.definitions import Reaction
+from alifelab.worlds.avida.environment.elaborate import _begin_attempt
 from alifelab.worlds.avida.environment.gradient import HILL, WALL
+from alifelab.worlds.avida.environment.notes import PERFORMANCE_SUMS, add_output, add_real
+from alifelab.worlds.avida.environment.rewards import ON_OUTPUT, note_inputs
 from alifelab.worlds.avida.environment.tasks import TASKS
 from alifelab.worlds.avida.experimental_access import is_fasting
+from alifelab.worlds.avida.hardware.rules import instruction_types
 from alifelab.worlds.avida.model.cpu import EXPERIMENTAL
 from alifelab.worlds.avida.model.setup import Setup
 from alifelab.worlds.avida.population.avatars import Avatars, avatar_in
@@ -54,6 +58,33 @@ def may_fast(setup: Setup, rules: Record) -> bool:
         and not any(each.name in _FEATURES_THAT_FEED for each in setup.features)
         and all(_needs_food(each, gradients) for each in setup.reactions)
     )
+
+
+def _count_tasks(cpu: Record, counts: Array, rules: Record, output: int) -> None:
+    add_output(cpu, counts, rules, output)
+    note_inputs(cpu)
+    counts[rules.notes.register] = 0
+    _begin_attempt(cpu, counts, rules, widen(ON_OUTPUT))
+    for task in range(rules.task_count):
+        quality = call_for_float(rules.tasks[task].judge, cpu, counts, rules, task)
+        counts[task] += quality != 0
+        add_real(counts, rules.notes.qualities, task, max(quality, 0.0))
+
+
+def _always_counts(reaction: Reaction) -> bool:
+    is_usual = reaction.active and not (reaction.requisites or reaction.performs)
+    return is_usual and TASKS[reaction.task].feature == "foraging"
+
+
+def link_task_counter(setup: Setup) -> int:
+    """Give the address of all that an output does in a fast, if that is only to count its tasks.
+
+    It is, where the foragers' tasks have no requisites. Otherwise give 0.
+    """
+    if PERFORMANCE_SUMS in setup.needs or not all(map(_always_counts, setup.reactions)):
+        return 0
+    cpu, _, counts, rules, output = instruction_types(True)
+    return link(_count_tasks, cpu, counts, rules, output)
 
 
 @inline

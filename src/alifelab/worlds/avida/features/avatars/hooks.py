@@ -18,7 +18,12 @@ from alifelab.worlds.avida.features.avatars import (
     IN_MIDDLE,
     feature,
 )
-from alifelab.worlds.avida.features.avatars.fasting import break_fasts, fasting_cycles, may_fast
+from alifelab.worlds.avida.features.avatars.fasting import (
+    break_fasts,
+    fasting_cycles,
+    link_task_counter,
+    may_fast,
+)
 from alifelab.worlds.avida.model.registry import Unit
 from alifelab.worlds.avida.model.setup import Setup
 from alifelab.worlds.avida.population import hooks
@@ -64,7 +69,10 @@ class Crowds(Part):
 
     def adopt(self, setup: Setup) -> None:
         super().adopt(setup)
-        self.own.can_fast[0] = may_fast(setup, self.population.state.rules)
+        rules = self.population.state.rules
+        self.own.can_fast[0] = may_fast(setup, rules)
+        if self.own.can_fast[0]:
+            rules["experimental"]["task_counter"] = link_task_counter(setup)
 
     def note_change(self) -> None:
         if self.own.can_fast[0]:

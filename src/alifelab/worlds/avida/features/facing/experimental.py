@@ -3,13 +3,14 @@
 from alifelab.core.kernels import inline, widen
 from alifelab.worlds.avida.access import Organism, lens
 from alifelab.worlds.avida.environment.arithmetic import remainder, truncated
-from alifelab.worlds.avida.experimental_access import ExperimentalCpu
+from alifelab.worlds.avida.experimental_access import ExperimentalCpu, privacy_test
 from alifelab.worlds.avida.features.facing import feature
 from alifelab.worlds.avida.model.cpu import BX, EXPERIMENTAL, FROM_ENVIRONMENT
 from alifelab.worlds.avida.population.avatars import (
     APART,
     avatar_mode,
     faced_place,
+    has_avatars,
     headcount,
     heading_of,
     place_of,
@@ -47,6 +48,15 @@ def orient(cpu: ExperimentalCpu, me: Organism) -> None:
         cpu.put(register, y if does == _Y else x, FROM_ENVIRONMENT)
         if does == _BOTH:
             cpu.put((register + 1) % _REGISTERS, y, FROM_ENVIRONMENT)
+
+
+def _leaves_heading(does: int, operand: int, me: Organism) -> bool:
+    """Nobody else can turn an avatar."""
+    is_still = does == _HEADING or (does == _BY_NUMBER and operand % BEARINGS == 0)
+    return is_still and has_avatars(me.rules)
+
+
+_PRIVACY_TESTS = {orient: privacy_test("facing", _leaves_heading)}
 
 
 @inline
@@ -112,6 +122,7 @@ for _name, _body, _does, _meaning in (
     ),
     ("rotate-up-ft-hill", seek, _UP_TARGET, "Likewise the resource that its forage target names"),
 ):  # fmt: skip
-    feature.instruction(_name, hw_type=EXPERIMENTAL, shared=True, variant=_does, meaning=_meaning)(
-        _body
-    )
+    feature.instruction(
+        _name, hw_type=EXPERIMENTAL, shared=True, variant=_does, meaning=_meaning,
+        link_privacy_test=_PRIVACY_TESTS.get(_body),
+    )(_body)  # fmt: skip

@@ -106,6 +106,16 @@ def forage(cpu: ExperimentalCpu, me: Organism) -> None:
     cpu.put(cpu.take_nop(BX), target, 0)
 
 
+@inline
+def _comes_to_same(me: Organism, number: int) -> bool:
+    """Whether that number is another name for the target that it has already set."""
+    own, settings = me.traits, me.settings
+    is_settled = own.has_set_target and own.shown_target != NO_TARGET and is_prey(me)
+    if not is_settled or settings.MAX_PREY or settings.MAX_PRED or _is_hunting(number):
+        return False
+    return not is_listed(me.rules, number) and _folded(me.rules, number) == own.forage_target
+
+
 def _changes_nothing(does: int, operand: int, me: Organism) -> bool:
     own = me.traits
     if does == _TEACH:
@@ -113,7 +123,7 @@ def _changes_nothing(does: int, operand: int, me: Organism) -> bool:
     if does == _LEARN:
         return not own.parent_taught
     if does == _CHOOSE:
-        return not _may_choose(me, operand)
+        return not _may_choose(me, operand) or _comes_to_same(me, operand)
     return does == _TELL or own.has_set_target != 0
 
 

@@ -133,7 +133,8 @@ class Experimental(Hardware):
         own["skips_idling"] = rules["shortcuts"] and not is_costly
         own["skims"] = rules["shortcuts"] and not (own["is_watched"] or rules["sense_address"])
         is_plain = (costs["post"] <= 1) & (rules["failure_chances"] == 0)
-        own["is_used"], own["does_nothing"] = True, is_plain & (rules["plain_opcodes"] <= BLANK)
+        does_nothing = is_plain & (rules["plain_opcodes"] <= BLANK)
+        own["is_used"], own["skimmed_costs"] = True, 2 * rules["costs"] + does_nothing
 
     def limits(self, config: Config) -> dict[str, tuple[float, float]]:
         return {

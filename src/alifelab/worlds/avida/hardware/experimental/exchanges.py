@@ -72,7 +72,10 @@ def _output(cpu: Record, tape: Array, counts: Array, rules: Record, begun: int) 
         return ip
     value = consult(cpu, register) if does & CONSULTS else widen(thread.values[register])
     cpu.output_register, cpu.output_ending = register, does | GIVES
-    if give_output(cpu, counts, rules, value, widen(ON_OUTPUT)):
+    if rules.is_fasting and rules.experimental.task_counter:
+        call_at(rules.experimental.task_counter, cpu, counts, rules, value)
+        end_output(cpu, rules)
+    elif give_output(cpu, counts, rules, value, widen(ON_OUTPUT)):
         end_output(cpu, rules)
     else:
         rules.call.outcome = REACTED

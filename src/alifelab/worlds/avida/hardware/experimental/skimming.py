@@ -33,11 +33,11 @@ def skim(cpu: Record, tape: Array, counts: Array, rules: Record, end: int) -> No
     first_column, is_counted = rules.task_count + rules.reaction_count, rules.counts_instructions
     while True:
         which, pause, owed = letter(tape, ip), widen(thread.post_cost), widen(thread.cycles_owed)
-        pays = is_awake & _all_if_below(pause, 2)
+        pays, cost = is_awake & _all_if_below(pause, 2), rules.experimental.skimmed_costs[which]
         pause = (pause - is_awake) & pays - 1
-        owed += ((rules.costs[which] & _all_if_below(owed, 1)) - 1) * pays
+        owed += ((cost >> 1 & _all_if_below(owed, 1)) - 1) * pays
         thread.post_cost, thread.cycles_owed, goes = pause, owed, pays & _all_if_below(owed, 1)
-        if goes > rules.experimental.does_nothing[which]:
+        if goes > cost & 1:
             cpu.stage = TO_EXECUTE
             break
         tape[np.uint64(ip)] |= flags_in(tape, goes * EXECUTED)
