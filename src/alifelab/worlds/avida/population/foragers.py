@@ -6,7 +6,7 @@ target only by `set_target` or `make_predator`.
 
 from collections.abc import Callable
 
-from alifelab.core.kernels import Record, inline, routine, widen
+from alifelab.core.kernels import Array, Record, inline, routine, view, widen
 from alifelab.core.streams import below
 from alifelab.worlds.avida.access import Organism, finder, lens
 from alifelab.worlds.avida.environment.tasks import TASKS
@@ -163,20 +163,18 @@ def draw_target(me: Organism, spared: int) -> int:
     return target
 
 
-@routine
-def listed_from(rules: Record, least: int) -> int:
-    """Return the lowest target that a task names and is not below that, or 2**31 if none is."""
-    lowest = 2**31
-    for task in rules.tasks[: rules.task_count]:
-        if FIRST_TARGET_TASK <= task.variant <= MOVING_TARGET_TASK and task.wholes[0] >= least:
-            lowest = min(lowest, widen(task.wholes[0]))
-    return lowest
+@view
+def targets_in(rules: Record) -> Array:
+    """Give those that the environment's tasks name, in order."""
+    return rules.experimental.targets[: rules.experimental.target_count]
 
 
 @inline
 def is_listed(rules: Record, target: int) -> bool:
-    """Whether a task of the environment names that target."""
-    return listed_from(rules, widen(target)) == target
+    is_found = False
+    for listed in targets_in(rules):
+        is_found |= listed == target
+    return is_found
 
 
 def listed_targets(setup: Setup) -> list[int]:

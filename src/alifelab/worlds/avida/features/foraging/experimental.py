@@ -14,22 +14,21 @@ from alifelab.worlds.avida.population.foragers import (
     draw_target,
     is_listed,
     is_prey,
-    listed_from,
     make_predator,
     set_target,
+    targets_in,
 )
 from alifelab.worlds.avida.population.state import NONE
 
 _TELL, _TEACH, _LEARN, _CHOOSE, _CHOOSE_ONCE, _DRAW_LISTED, _DRAW_WEIGHTED = range(7)
-_UNLISTED = 2**31
+_LOWEST = -(2**31)  # Avida cannot negate it.
 
 
-@routine
+@inline
 def _count_foods(rules: Record) -> int:
-    count, target = 0, listed_from(rules, -_UNLISTED)
-    while target != _UNLISTED:
+    count = 0
+    for target in targets_in(rules):
         count += not TOP_PREDATOR <= target <= NO_TARGET
-        target = listed_from(rules, target + 1)
     return count
 
 
@@ -39,10 +38,7 @@ def _folded(rules: Record, number: int) -> int:
     foods = _count_foods(rules)
     if not foods:
         return NO_TARGET if is_listed(rules, NO_TARGET) else number
-    target = listed_from(rules, -_UNLISTED)
-    for _ in range(abs(number) % foods * (number != -_UNLISTED)):
-        target = listed_from(rules, target + 1)
-    return target
+    return widen(targets_in(rules)[abs(number) % foods * (number != _LOWEST)])
 
 
 @inline

@@ -1,11 +1,18 @@
 """Whom a message reaches, and its delivery."""
 
 from alifelab.core.kernels import inline, routine, widen
-from alifelab.core.machine import prefetch
+from alifelab.core.machine import prefetch, record_in
 from alifelab.core.streams import chance
 from alifelab.worlds.avida.access import finder, own_struct
 from alifelab.worlds.avida.features.messages.disturbing import handle_message
-from alifelab.worlds.avida.features.messages.inbox import NO_AVATAR, accept, routes_of, words_in
+from alifelab.worlds.avida.features.messages.inbox import (
+    NO_AVATAR,
+    accept,
+    inbox_terms,
+    message_from,
+    routes_of,
+    words_in,
+)
 from alifelab.worlds.avida.features.messages.post import (
     DELIVERED,
     DROPPED,
@@ -106,30 +113,38 @@ def send(state: State, sender: int, hops: int, kind: int, content: int) -> bool:
     delivered = dropped = failed = 0
     receiver = 0  # Avida's logs name whoever last took the message in.
     count = _list_receivers(state, routes, sender, hops)
+    # In locals, since any store might otherwise have changed them.
+    terms, message, traits_at = inbox_terms(me), message_from(me, kind, content), me.place.traits
+    drop_chance, is_logged = settings.NET_DROP_PROB, settings.NET_LOG_MESSAGES
+    is_active, is_tracked = settings.ACTIVE_MESSAGES_ENABLED > 0, routes.is_tracking[0]
+    traits, occupied, reached, is_reached = (
+        state.traits,
+        state.occupied,
+        routes.reached,
+        routes.is_reached,
+    )
     for index in range(count):
-        prefetch(state.traits, widen(routes.reached[index]), me.place.traits)
+        prefetch(traits, widen(reached[index]), traits_at)
     for index in range(count):
-        cell = widen(routes.reached[index])
-        routes.is_reached[cell] = False
+        cell = widen(reached[index])
+        is_reached[cell] = False
         if cell == sender and hops != TO_FACED:
             continue
-        is_dropped = widen(
-            settings.NET_DROP_PROB > 0 and chance(state.clock, settings.NET_DROP_PROB)
-        )
-        is_lost = widen(not state.occupied[cell])
+        is_dropped = widen(drop_chance > 0 and chance(state.clock, drop_chance))
+        is_lost = widen(not occupied[cell])
         dropped, failed = dropped + is_dropped, failed + is_dropped + is_lost
-        if settings.NET_LOG_MESSAGES:
+        if is_logged:
             update = state.clock.update
             line = update, deme, sender, receiver, NO_AVATAR, data, label, is_dropped, is_lost
             note_line(state, routes.sent, line)
         if is_dropped or is_lost:
             continue
         delivered += 1
-        if accept(_find(state, cell), me, kind, content):
+        if accept(record_in(traits[cell], traits_at, me.traits), cell, terms, message):
             receiver = cell
-            if settings.ACTIVE_MESSAGES_ENABLED > 0:
+            if is_active:
                 handle_message(state, cell, sender)
-        if routes.is_tracking[0]:
+        if is_tracked:
             note_line(state, routes.tracked, (data, label, sender, receiver))
     routes.counts[deme, DELIVERED] += delivered
     routes.counts[deme, EVER_DELIVERED] += delivered

@@ -6,7 +6,7 @@ Avida, a nop takes in the parts after its own too.
 
 from alifelab.core.kernels import Record, inline, widen
 from alifelab.worlds.avida.access import Organism, lens
-from alifelab.worlds.avida.experimental_access import ExperimentalCpu
+from alifelab.worlds.avida.experimental_access import ExperimentalCpu, privacy_test
 from alifelab.worlds.avida.features.seeing import (
     HOME_BEARING,
     HOME_DISTANCE,
@@ -20,10 +20,10 @@ from alifelab.worlds.avida.features.seeing import (
 )
 from alifelab.worlds.avida.features.seeing.watching import last_reset
 from alifelab.worlds.avida.model.cpu import AX, BX, CX, EXPERIMENTAL, FROM_ENVIRONMENT
-from alifelab.worlds.avida.population.foragers import is_listed, listed_from
+from alifelab.worlds.avida.population.foragers import is_listed, targets_in
 
 _ACTIVATE, _KILL, _UPDATE, _MODIFY, _MODIFY_SIMPLE, _READ, _READ_SIMPLE = range(7)
-_BLANK, _UNLISTED = -99, 2**31
+_BLANK = -99
 _forager = lens("foraging")
 
 
@@ -97,6 +97,19 @@ def display(cpu: ExperimentalCpu, me: Organism) -> None:
         cpu.fail()
 
 
+def _leaves_display(what: int, _: int, me: Organism) -> bool:
+    own = me.traits
+    if what == _UPDATE:
+        return not own.has_next_display
+    if what == _KILL:
+        return not own.is_displaying
+    if what == _ACTIVATE:
+        return not own.has_display or own.is_displaying != 0
+    return what >= _READ or (what == _MODIFY and not own.has_display)
+
+
+_DISPLAY_TEST = privacy_test("displays", _leaves_display)
+
 for _name, _variant, _meaning in (
     ("activate", _ACTIVATE, "Lets others see its display"),
     ("kill", _KILL, "Hides its display"),
@@ -107,22 +120,18 @@ for _name, _variant, _meaning in (
     ("read-simp", _READ_SIMPLE, "Fills AX to DX from the last display that it has seen"),
 ):
     displays.instruction(
-        f"{_name}-display", hw_type=EXPERIMENTAL, shared=True, variant=_variant, meaning=_meaning
-    )(display)
+        f"{_name}-display", hw_type=EXPERIMENTAL, shared=True, variant=_variant, meaning=_meaning,
+        link_privacy_test=_DISPLAY_TEST,
+    )(display)  # fmt: skip
 
 
 @inline
 def _folded(rules: Record, number: int) -> int:
     """Any number stands for one of the targets that tasks name."""
-    count, target = 0, listed_from(rules, -_UNLISTED)
-    while target != _UNLISTED:
-        count, target = count + 1, listed_from(rules, target + 1)
-    if not count or is_listed(rules, number):
+    targets = targets_in(rules)
+    if not len(targets) or is_listed(rules, number):
         return number
-    target = -_UNLISTED - 1
-    for _ in range(abs(number) % count + 1):
-        target = listed_from(rules, target + 1)
-    return target
+    return widen(targets[abs(number) % len(targets)])
 
 
 def show_target(cpu: ExperimentalCpu, me: Organism) -> None:
@@ -137,10 +146,20 @@ def show_target(cpu: ExperimentalCpu, me: Organism) -> None:
         own.shown_target = cpu.nop_ahead(1) % 2 * 2
 
 
+def _shows_same(is_genetic: int, wanted: int, me: Organism) -> bool:
+    own = me.traits
+    if own.forage_target != MIMIC:
+        return True
+    return not is_genetic and _folded(me.rules, wanted) == own.shown_target
+
+
+_SHOWING_TEST = privacy_test("foraging", _shows_same)
+
 for _name, _variant, _meaning in (
     ("show-ft", 0, "If its forage target is 1, shows others the target in BX instead"),
     ("show-ft-genetic", 1, "Likewise, 0 or 2 as the next nop says"),
 ):
     mimics.instruction(
-        _name, hw_type=EXPERIMENTAL, shared=True, variant=_variant, meaning=_meaning
-    )(show_target)
+        _name, hw_type=EXPERIMENTAL, shared=True, variant=_variant, meaning=_meaning,
+        link_privacy_test=_SHOWING_TEST,
+    )(show_target)  # fmt: skip

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alifelab.worlds.avida.model.cpu import MAX_INSTRUCTIONS
+from alifelab.worlds.avida.model.cpu import MAX_INSTRUCTIONS, MAX_REACTIONS
 
 REGISTERS = 8  # There are as many heads, and as many nops to name them.
 
@@ -18,6 +18,8 @@ EXPERIMENTAL_RULES = np.dtype(
         ("goes_by_turns", "?"),  # For a trace.
         ("notes_turns", "?"),  # For traces in a population.
         ("lent_registers", "i4", REGISTERS),  # To a plug-in.
+        ("target_count", "i8"),
+        ("targets", "i8", MAX_REACTIONS),  # The forage targets that tasks name, in order.
         ("marks", "u1", MAX_INSTRUCTIONS + 1),
         ("skimmed_costs", "i8", MAX_INSTRUCTIONS + 1),  # Twice its cost, plus 1 if it does nothing.
         ("privacy_tests", "i8", MAX_INSTRUCTIONS + 1),  # Addresses, or 0.
