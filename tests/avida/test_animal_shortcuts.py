@@ -1,4 +1,4 @@
-"""The shortcuts of the experimental CPU and of avatars give what the plain interpreter does."""
+"""The shortcuts for organisms that act on each other give what the plain interpreter does."""
 
 import random
 from dataclasses import replace
@@ -6,13 +6,14 @@ from functools import partial
 
 import numpy as np
 import pytest
-from avida.recorded.corners import avatars, experimental, predators
+from avida.recorded.corners import avatars, experimental, messages, predators
 from avida.recorded.genomes import genomes
 from avida.recorded.harness import write_folder
 
 import alifelab
 from alifelab.core.checkpoint import by_field
 from alifelab.worlds.avida import world as avida
+from alifelab.worlds.avida.environment.notes import qualities
 from alifelab.worlds.avida.population.storage import store
 from alifelab.worlds.avida.test_cpu.trial import run_trials
 
@@ -62,8 +63,9 @@ def seen(world):
     population, cells = world._population, world.occupied_cells()
     cpus, counts = population.present_cpus(cells)
     outcomes = counts[:, : len(world.settings.tasks) + len(world.settings.reactions)]
-    parts = cells, population.state.traits[cells], cpus["bonus"], outcomes, world.resource("hay")
-    return [part.tolist() for part in parts]
+    parts = cells, population.state.traits[cells], cpus["bonus"], outcomes
+    parts += tuple(world.resource(each.name) for each in world.settings.resources)
+    return [part.tolist() for part in (*parts, qualities(world.settings, counts))]
 
 
 def fasts(world):
@@ -107,5 +109,54 @@ def test_running_ahead_changes_no_hunt_where_all_take_turns(both):
     for _ in range(12):
         assert seen(quick.step(5)) == seen(plain.step(5))
     assert fasts(quick)
+    assert quick._population.state.rules["experimental"]["task_counter"]
     assert quick.row()["predators"]
     assert quick._population.clock["total_births"] > 100
+
+
+_SHOWING = """rotate-x get-north-offset set-forage-target show-ft show-ft-genetic activate-display
+    kill-display update-display modify-display read-simp-display read-last-seen-display"""
+_STILL = "USE_AVATARS 2 SLICING_METHOD 0 WORLD_GEOMETRY 2 DEATH_METHOD 0 USE_MIMICS 1"
+_MEADOW = "".join(f"REACTION R{n} eat-target:target_id={n} process:type=add\n" for n in (0, 1))
+
+
+def stretches(world):
+    return world._population.state.organisms["cycles"][world.occupied_cells()]
+
+
+def test_an_animal_runs_ahead_through_what_changes_nothing(both):
+    lone = [f"{name} X X X X X X X" for name in _SHOWING.split()]
+    programs = [*lone, "zero inc inc set-forage-target X X X X"]  # Its target is 0 too.
+    case = predators.world(
+        _SHOWING, _STILL, [(text, [cell]) for cell, text in enumerate(programs)], [], _MEADOW
+    )
+    quick, plain = (each.step(20) for each in both(case))
+    assert seen(quick) == seen(plain)
+    assert stretches(plain).max() <= 8 < stretches(quick).min()
+
+
+@pytest.mark.parametrize("more", ["", "MAX_PREY 30"])
+def test_running_ahead_changes_no_display_and_no_target(both, more):
+    names = f"{_SHOWING} modify-simp-display look-ahead-intercept move"
+    words, dice = f"{names} inc inc dec dec zero A B C D".split(), random.Random(more)
+    programs = [(" ".join(dice.choices(words, k=30)), [cell]) for cell in range(48)]
+    quick, plain = both(predators.world(names, f"{_STILL} {more}", programs, [], _MEADOW))
+    for _ in range(6):
+        assert seen(quick.step(3)) == seen(plain.step(3))
+    assert len(set(quick.traits("shown_target").ravel().tolist())) > 1
+    assert quick.traits("is_displaying").any()
+
+
+@pytest.mark.parametrize("remembered", [1, 3, -1])
+def test_an_opinion_that_is_set_again_changes_no_election(both, remembered):
+    words, dice = f"{messages.TALKING} set-opinion inc nop-A nop-C".split(), random.Random(1)
+    drawn = [" ".join(dice.choices(words, k=12)) for _ in range(12)]
+    settings = f"SLICING_METHOD 0 OPINION_BUFFER_SIZE {remembered}"
+    quick, plain = both(
+        messages.demes(["set-opinion " * 8, *drawn], messages.COUNTS, settings, (3, 2), 99)
+    )
+    for _ in range(8):
+        one, other = (each.step(4)._population for each in (quick, plain))
+        assert one.state.traits.tolist() == other.state.traits.tolist()
+    assert stretches(plain)[0] == 1
+    assert (stretches(quick)[0] > 1) == (remembered > 0)

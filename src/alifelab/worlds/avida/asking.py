@@ -33,6 +33,22 @@ def link_question(function: Callable[[Record, Record, int], int]) -> int:
     return link(function, cpu, rules, letter)
 
 
+def privacy_test(feature: str, test: Callable[[int, int, Organism], bool]) -> Callable[[], int]:
+    """Give a `link_privacy_test` for a shared instruction, which then runs ahead if the test holds.
+
+    That is an inline function of the variant, the value of BX or of the register that a nop names,
+    and the organism. The instruction must then change no trait, and read only those that the
+    organism itself changes.
+    """
+    find = owner(feature)
+
+    def ask(cpu: Record, rules: Record, which: int, operand: int) -> bool:
+        return test(rules.variants[which], operand, find(cpu, rules))
+
+    cpu, _, _, rules, number = instruction_types(False)
+    return lambda: link(ask, cpu, rules, number, number)
+
+
 def as_task(feature: str, body: Callable[..., float]) -> Callable[..., float]:
     find = owner(feature)
 

@@ -3,14 +3,12 @@
 from collections.abc import Callable
 
 from alifelab.core.errors import AlifelabError
-from alifelab.core.kernels import Array, Record, inline, link, view, widen
+from alifelab.core.kernels import Array, Record, inline, view, widen
 from alifelab.core.machine import view_as
 from alifelab.core.structs import facade
-from alifelab.worlds.avida.access import Cpu, Organism, Seeing, as_instruction
-from alifelab.worlds.avida.asking import owner
+from alifelab.worlds.avida.access import Cpu, Seeing, as_instruction
 from alifelab.worlds.avida.hardware.experimental import registers
 from alifelab.worlds.avida.hardware.experimental.declaring import (
-    experimental_types,
     head_place,
     is_nop,
     mark_at,
@@ -21,8 +19,7 @@ from alifelab.worlds.avida.hardware.experimental.labels import read_label
 from alifelab.worlds.avida.hardware.experimental.layout import LARGEST, REGISTERS, this_thread
 from alifelab.worlds.avida.hardware.heads.extension import promoter_at
 from alifelab.worlds.avida.hardware.lifecycle import wrap
-from alifelab.worlds.avida.hardware.tape import letter
-from alifelab.worlds.avida.model.cpu import BX, FLOW, IP, READ, WRITE
+from alifelab.worlds.avida.model.cpu import FLOW, IP, READ, WRITE
 from alifelab.worlds.avida.model.registry import Unit
 
 
@@ -125,19 +122,3 @@ def as_experimental_instruction(
 ) -> Callable[..., int]:
     seeing = _BUILT_IN if feature.is_built_in else _PLUG_IN
     return as_instruction(feature, body, default, seeing, is_shared=is_shared)
-
-
-def privacy_test(feature: str, test: Callable[[int, int, Organism], bool]) -> Callable[[], int]:
-    """Give a `link_privacy_test` for a shared instruction, which then runs ahead if the test holds.
-
-    That is of the variant, the value of BX or of the register that a nop names, and the organism.
-    The instruction must then write no trait, and read only those that the organism itself changes.
-    """
-    find, holds = owner(feature), inline(test)
-
-    def ask(cpu: Record, tape: Array, counts: Array, rules: Record, ip: int) -> bool:
-        mark = mark_at(tape, rules, ip + 1) if ip + 1 < cpu.size else 0
-        operand = this_thread(cpu).values[mark - 1 if is_nop(mark) else BX]
-        return holds(rules.variants[letter(tape, ip)], widen(operand), find(cpu, rules))
-
-    return lambda: link(ask, *experimental_types(True))

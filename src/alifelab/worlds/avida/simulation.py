@@ -179,7 +179,8 @@ class Simulation:
 
     def name_of(self, action: Action) -> str:
         """Return a name for an event's own notes. Events that are alike are numbered."""
-        alike = [event.action for event in self.timetable.events if event.action == action]
+        actions = (event.action for event in self.timetable.events)
+        alike = [each for each in actions if type(each) is type(action) and each == action]
         number = next((n for n, each in enumerate(alike) if each is action), len(alike))
         return f"{action!r} {number}"
 

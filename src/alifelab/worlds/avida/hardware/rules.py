@@ -124,6 +124,7 @@ RULES = np.dtype(
         ("lacks_habitat", "i8", 2),  # Whether prey, and predators, do so on the test CPU.
         ("failure_chances", "f8", _LETTERS),
         ("addresses", "i8", _LETTERS),
+        ("privacy_tests", "i8", _LETTERS),  # Addresses, or 0.
         ("variants", "i8", _LETTERS),
         ("places", PLACE, _LETTERS),  # Of each letter's feature.
         ("world", "i8"),  # The address of the population's state, if there is one.
@@ -265,6 +266,10 @@ def _fill_instructions(rules: Record, setup: Setup, assembly: Assembly) -> None:
     )  # Those cycles are free.
     is_disturbed |= PRESENT_MEMORY in setup.needs
     rules["runs_in_place"] = SHARED in rules["plain_opcodes"] and not is_disturbed
+    # Point mutations look into stretches that are not yet due.
+    if rules["shortcuts"] and not (rules["has_plug_ins"] or rules["has_point_mutations"]):
+        tests = (kind.link_privacy_test for kind in kinds)
+        rules["privacy_tests"][:count] = [link_test() if link_test else 0 for link_test in tests]
     rules["stops_at_reset"] = any(kind.heeds_resets for kind in kinds)
     rules["transposon"] = names.index("transposon") if "transposon" in names else 0
     for number, symbols in enumerate(setup.instruction_set.members.values()):

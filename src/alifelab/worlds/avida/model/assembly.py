@@ -46,11 +46,9 @@ class Assembly:
 
     def _private_if_safe(self, kind: InstructionKind) -> InstructionKind:
         """A plug-in's actions can set any trait."""
-        if kind.only_reads_own and all(
-            each.is_built_in and kind.feature not in each.alters for each in self.features
-        ):
-            return kind._replace(opcode=CALLED, is_private=True)
-        return kind
+        if not all(each.is_built_in and kind.feature not in each.alters for each in self.features):
+            return kind._replace(link_privacy_test=None)
+        return kind._replace(opcode=CALLED, is_private=True) if kind.only_reads_own else kind
 
     def fill_rules(self, rules: Record, config: Config) -> None:
         traits = [

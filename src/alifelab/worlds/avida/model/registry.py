@@ -44,7 +44,7 @@ class InstructionKind(NamedTuple):
     only_numbers: bool = False  # It changes no memory and no head, and skips nothing.
     gives_output: bool = False
     uses_bonus: bool = False  # It reads or changes it, other than by an output's reactions.
-    # For a shared one of the experimental CPU: the address of a test of whether it need not wait.
+    # For a shared one: gives the address of a test of whether it need not wait. See asking.py.
     link_privacy_test: Callable[[], int] | None = None
     mating: int = 0
     # Gives its code's address, for narrow or wide tapes, unless that is inline.

@@ -168,10 +168,13 @@ def look_ahead(state: State, cell: int, limit: int) -> int:
 
 @inline
 def _take_kept_tape(state: State, cell: int) -> None:
-    """If its own tape will do, the next copy goes in the block that is now in the cache."""
+    """If its own tape will do, the next copy goes in the block that is now in the cache.
+
+    One of the longest is given up, since only a run in place needs that.
+    """
     organism, size = state.organisms[cell], sites_in_use(state.cpus[cell])
-    spare = widen(organism.ahead)
-    if organism.tape != NO_BLOCK and size + SLACK <= len(tape_of(state, cell)):
+    spare, longest = widen(organism.ahead), state.rules.longest_tape
+    if organism.tape != NO_BLOCK and size + SLACK <= len(tape_of(state, cell)) < longest:
         copy_bytes(tape_of(state, cell), contents(state.heap, spare), size)
     else:
         organism.tape, spare = spare, widen(organism.tape)

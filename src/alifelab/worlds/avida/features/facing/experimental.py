@@ -2,8 +2,9 @@
 
 from alifelab.core.kernels import inline, widen
 from alifelab.worlds.avida.access import Organism, lens
+from alifelab.worlds.avida.asking import privacy_test
 from alifelab.worlds.avida.environment.arithmetic import remainder, truncated
-from alifelab.worlds.avida.experimental_access import ExperimentalCpu, privacy_test
+from alifelab.worlds.avida.experimental_access import ExperimentalCpu
 from alifelab.worlds.avida.features.facing import feature
 from alifelab.worlds.avida.model.cpu import BX, EXPERIMENTAL, FROM_ENVIRONMENT
 from alifelab.worlds.avida.population.avatars import (
@@ -50,6 +51,7 @@ def orient(cpu: ExperimentalCpu, me: Organism) -> None:
             cpu.put((register + 1) % _REGISTERS, y, FROM_ENVIRONMENT)
 
 
+@inline
 def _leaves_heading(does: int, operand: int, me: Organism) -> bool:
     """Nobody else can turn an avatar."""
     is_still = does == _HEADING or (does == _BY_NUMBER and operand % BEARINGS == 0)

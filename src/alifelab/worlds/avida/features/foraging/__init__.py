@@ -42,18 +42,11 @@ def _check(setup: Setup) -> None:
         refuse("PREY_MUT_OFF is not supported with mutations of the parent")
 
 
-def _fill_rules(rules: Any, setup: Setup) -> None:
-    from alifelab.worlds.avida.population.foragers import listed_targets
-
-    own, targets = rules["experimental"], listed_targets(setup)
-    own["target_count"], own["targets"][: len(targets)] = len(targets), targets
-
-
 _COLOURINGS = {"forage_target": by_label("Forage target", of_trait("forage_target"))}
 
 feature = Feature(
     "foraging", is_used=_is_used, requires=("locations", "birthplaces"), checks=[_check],
-    colourings=lambda _: _COLOURINGS, woken_by=_WAKING, fill_rules=_fill_rules,
+    colourings=lambda _: _COLOURINGS, woken_by=_WAKING,
 )  # fmt: skip
 for _name, _default, _meaning in (
     (

@@ -3,7 +3,8 @@
 from alifelab.core.kernels import Record, inline, routine, widen
 from alifelab.core.streams import below
 from alifelab.worlds.avida.access import Organism
-from alifelab.worlds.avida.experimental_access import ExperimentalCpu, privacy_test
+from alifelab.worlds.avida.asking import privacy_test
+from alifelab.worlds.avida.experimental_access import ExperimentalCpu
 from alifelab.worlds.avida.features.foraging import feature
 from alifelab.worlds.avida.model.cpu import BX, EXPERIMENTAL
 from alifelab.worlds.avida.population.avatars import NO_TARGET, PREDATOR, TOP_PREDATOR, switch_kind
@@ -112,6 +113,7 @@ def _comes_to_same(me: Organism, number: int) -> bool:
     return not is_listed(me.rules, number) and _folded(me.rules, number) == own.forage_target
 
 
+@inline
 def _changes_nothing(does: int, operand: int, me: Organism) -> bool:
     own = me.traits
     if does == _TEACH:

@@ -30,6 +30,7 @@ from alifelab.worlds.avida.population.foragers import (
     give_target,
     is_full_of_prey,
     is_prey,
+    listed_targets,
     set_target,
 )
 from alifelab.worlds.avida.population.heap import heap_is_short
@@ -165,6 +166,8 @@ def _lacks_habitat_alone(cpu: Record, rules: Record, _: int) -> int:
 
 
 def _fill_rules(rules: Record, setup: Setup) -> None:
+    own, targets = rules["experimental"], listed_targets(setup)
+    own["target_count"], own["targets"][: len(targets)] = len(targets), targets
     config: Any = setup.config
     if needs_habitat(config):
         for number, kind in enumerate(("PREY", "PRED")):

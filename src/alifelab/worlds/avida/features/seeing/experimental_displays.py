@@ -6,7 +6,8 @@ Avida, a nop takes in the parts after its own too.
 
 from alifelab.core.kernels import Record, inline, widen
 from alifelab.worlds.avida.access import Organism, lens
-from alifelab.worlds.avida.experimental_access import ExperimentalCpu, privacy_test
+from alifelab.worlds.avida.asking import privacy_test
+from alifelab.worlds.avida.experimental_access import ExperimentalCpu
 from alifelab.worlds.avida.features.seeing import (
     HOME_BEARING,
     HOME_DISTANCE,
@@ -97,6 +98,7 @@ def display(cpu: ExperimentalCpu, me: Organism) -> None:
         cpu.fail()
 
 
+@inline
 def _leaves_display(what: int, _: int, me: Organism) -> bool:
     own = me.traits
     if what == _UPDATE:
@@ -146,6 +148,7 @@ def show_target(cpu: ExperimentalCpu, me: Organism) -> None:
         own.shown_target = cpu.nop_ahead(1) % 2 * 2
 
 
+@inline
 def _shows_same(is_genetic: int, wanted: int, me: Organism) -> bool:
     own = me.traits
     if own.forage_target != MIMIC:

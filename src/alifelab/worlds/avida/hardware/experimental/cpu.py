@@ -103,13 +103,6 @@ class Experimental(Hardware):
             for kind in kinds
         ]
         own["is_private"][: len(kinds)] = [kind.is_private for kind in kinds]
-        # A plug-in may change any trait. Point mutations look into stretches that are not yet due.
-        may_test = rules["shortcuts"] and not (
-            rules["has_plug_ins"] or rules["has_point_mutations"]
-        )
-        for letter, kind in enumerate(kinds):
-            if kind.link_privacy_test and may_test:
-                own["privacy_tests"][letter] = kind.link_privacy_test()
         own["threading_is_inherited"] = config.INHERIT_MULTITHREAD
         own["halts_without_promoter"] = self.promoters and config.NO_ACTIVE_PROMOTER_EFFECT == STOPS
         if ORIGIN_COUNTS in setup.needs:

@@ -22,7 +22,6 @@ EXPERIMENTAL_RULES = np.dtype(
         ("targets", "i8", MAX_REACTIONS),  # The forage targets that tasks name, in order.
         ("marks", "u1", MAX_INSTRUCTIONS + 1),
         ("skimmed_costs", "i8", MAX_INSTRUCTIONS + 1),  # Twice its cost, plus 1 if it does nothing.
-        ("privacy_tests", "i8", MAX_INSTRUCTIONS + 1),  # Addresses, or 0.
         ("is_private", "u1", MAX_INSTRUCTIONS + 1),
     ],
     align=True,

@@ -6,9 +6,10 @@ cycle is not counted until it goes on.
 """
 
 from alifelab.core.kernels import Array, Record, call_at, inline, routine, widen
-from alifelab.core.machine import seldom
+from alifelab.core.machine import seldom, view_as
 from alifelab.core.streams import NEVER, chance
 from alifelab.worlds.avida.hardware.experimental.breeding import try_to_repro, wrap_heads
+from alifelab.worlds.avida.hardware.experimental.declaring import is_nop, mark_at
 from alifelab.worlds.avida.hardware.experimental.exchanges import end_output, execute_earned
 from alifelab.worlds.avida.hardware.experimental.following import note_ending
 from alifelab.worlds.avida.hardware.experimental.layout import (
@@ -49,8 +50,10 @@ from alifelab.worlds.avida.hardware.tape import letter, mark_executed
 from alifelab.worlds.avida.hardware.turn_notes import FAILED, PAUSING, PAYING, WORKED
 from alifelab.worlds.avida.model.cpu import (
     AT_SHARED,
+    BX,
     BY_REPRO,
     CALLED,
+    CPU,
     DIVIDED,
     GOES_ON,
     IP,
@@ -175,10 +178,14 @@ def _end_turn(cpu: Record, counts: Array, rules: Record, has_worked: bool) -> No
 
 
 @inline
-def _need_not_wait(cpu: Record, tape: Array, counts: Array, rules: Record, which: int) -> bool:
+def _need_not_wait(cpu: Record, tape: Array, rules: Record, which: int) -> bool:
     """A shortcut, for a shared instruction that this time changes nothing outside the CPU."""
-    test, ip = rules.experimental.privacy_tests[which], widen(cpu.heads[IP])
-    return test != 0 and cpu.cell >= 0 and call_at(test, cpu, tape, counts, rules, ip) != 0
+    test, after = rules.privacy_tests[which], cpu.heads[IP] + 1
+    if not test or cpu.cell < 0:
+        return False
+    mark = mark_at(tape, rules, after) if after < cpu.size else 0
+    operand = widen(this_thread(cpu).values[mark - 1 if is_nop(mark) else BX])
+    return call_at(test, view_as(cpu, CPU), rules, which, operand) != 0
 
 
 @inline
@@ -282,7 +289,7 @@ def _run(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int) ->
             _sense(cpu, tape, counts, rules)
         if cpu.stage == TO_EXECUTE:
             opcode = widen(rules.plain_opcodes[which])
-            if opcode == SHARED and _need_not_wait(cpu, tape, counts, rules, which):
+            if opcode == SHARED and _need_not_wait(cpu, tape, rules, which):
                 opcode = CALLED
             elif rules.only_private and not own.is_private[which]:
                 return hold(cpu)

@@ -22,6 +22,7 @@ from alifelab.worlds.avida.hardware.heads.hopeless import is_caught
 from alifelab.worlds.avida.hardware.heads.instructions import HEADS_CPU, REPRO
 from alifelab.worlds.avida.hardware.heads.interpreter import execute, finish
 from alifelab.worlds.avida.hardware.heads.settings import HeadsSettings
+from alifelab.worlds.avida.hardware.heads.sharing import run_among_others
 from alifelab.worlds.avida.hardware.heads.spending import run_on_energy
 from alifelab.worlds.avida.hardware.heads.watching import COUNTING
 from alifelab.worlds.avida.hardware.heads.widening import widen_tape
@@ -120,9 +121,11 @@ class Heads(Hardware):
         for number, symbol in enumerate(SYMBOLS[: len(kinds)]):  # Avida heeds its first character.
             spelt = setup.instruction_set.spelt_out(symbol)
             rules["is_spared"][number] = spelt[0] in setup.config.NO_MUT_INSTS
-        if rules["stores"]["costs_energy"] and self.steps["run"] is execute:
+        is_sociable = rules["runs_in_place"] and rules["shortcuts"]
+        if self.steps["run"] is execute and (rules["stores"]["costs_energy"] or is_sociable):
+            around = run_on_energy if rules["stores"]["costs_energy"] else run_among_others
             rules["interpreter"] = rules["steps"]["run"]
-            rules["steps"]["run"] = link(run_on_energy, *instruction_types(self.is_wide))
+            rules["steps"]["run"] = link(around, *instruction_types(self.is_wide))
         rules["makes_memos"] = rules["shortcuts"] and not self.is_wide and _suits_memos(rules)
         rules["queues_outputs"] = self.steps["run"] is execute and not any(
             map(_may_use_bonus, kinds)
