@@ -43,6 +43,7 @@ feature.trait("kills")
 feature.trait("last_attacks", inherited=True)
 feature.trait("last_kills", inherited=True)
 feature.trait("is_clone")
+feature.trait("copied_true")  # At its last divide. Only then does a clone count as bred true.
 feature.tally("animals_killed")  # In this update.
 
 # The last gestation's counts and then this one's. Each has a row for each attack, as a predator and

@@ -122,6 +122,12 @@ def close_gestation(state: State, own: Hunts, cell: int) -> None:
         by_target(me).traits.kills_by_target[index] = 0
 
 
+@feature.hook(hooks.BORN)
+def note_copy(state: State, _: Hunts, parent: int, cell: int) -> None:
+    if parent != cell:
+        hunter_in(state, parent).traits.copied_true = state.organisms[cell].bred_true
+
+
 @feature.hook(hooks.CLONED)
 def copy_record(state: State, _: Hunts, original: int, cell: int) -> None:
     me, it = hunter_in(state, cell), hunter_in(state, len(state.organisms))

@@ -93,7 +93,7 @@ def _clone(state: State, source: int, cell: int) -> None:
     inherits_rates = rules.MUT_RATE_SOURCE == RATES_FROM_PARENT
     rates = widen(state.cpus[source].rates if inherits_rates else copy.cell_rates)
     add_organism(state.clock, rules, state.genebank, slot)
-    bred_true = (original.bred_true & original.has_divided) != 0
+    bred_true = hunter_in(state, source).traits.copied_true != 0
     move_in(state, cell, slot, original.merit, generation, bred_true, rates)
     see_off_now(state)
     copy.fitness = copy.inherited_fitness = original.fitness
