@@ -100,7 +100,8 @@ def next_due(agenda: Array, cell: int) -> int:
 def _turn(rules: Record, cell: int) -> float:
     """Under the exact schedulers cells take turns in order; the constant one leaves 0 till last."""
     cells = rules.WORLD_X * rules.WORLD_Y
-    return ((cell - (rules.SLICING_METHOD == CONSTANT)) % cells + 0.5) / cells
+    place = cell - (rules.SLICING_METHOD == CONSTANT)
+    return ((cells - 1 if place < 0 else place) + 0.5) / cells
 
 
 @inline

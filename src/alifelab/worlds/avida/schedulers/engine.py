@@ -222,13 +222,13 @@ def _pass_queued_outputs(state: State, cell: int) -> int:
     while True:
         organism, passed = state.organisms[cell], passed + 1
         upcoming = next_due(state.agenda, cell)
-        prefetch_output(state, upcoming)
         first, end = pass_queued_output(state, cell)
-        # The next stretch is begun before the reward, since the two can then overlap.
+        prefetch_output(state, upcoming)
+        # The next stretch is drawn before the reward, since the two can then overlap.
         _keep_precision(state)
-        rng, cycles = clock.rng, widen(organism.cycles)
-        set_due(state.agenda, organism, cell, draw_due(clock, rules, organism, cell, cycles))
+        rng, due = clock.rng, draw_due(clock, rules, organism, cell, widen(organism.cycles))
         reward_queued(state, cell, first, end)
+        set_due(state.agenda, organism, cell, due)
         if not has_enough_bonus(state.cpus[cell], rules):
             clock.rng = rng
             run_on_scratch(state, cell, widen(0))
