@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from alifelab.core.kernels import Array, Record, call_at, call_for_float, inline, subroutine, widen
+from alifelab.core.machine import lowest_bit
 from alifelab.core.streams import uniform
 from alifelab.worlds.avida.environment.arithmetic import OPERANDS, computes, fits
 from alifelab.worlds.avida.environment.definitions import (
@@ -150,7 +151,37 @@ def _judge(
     return call_for_float(rules.tasks[task].judge, cpu, counts, rules, task)
 
 
-@subroutine
+@inline
+def _is_barred(counts: Array, rules: Record, number: int, occasion: int) -> bool:
+    extra, task = rules.extras[number], rules.reactions[number].task
+    return bool(counts[np.uint32(task)] >= extra.most_count or not extra.occasions >> occasion & 1)
+
+
+@inline
+def _try_reaction(
+    cpu: Record, counts: Array, rules: Record, number: int, occasion: int, is_ahead: bool
+) -> bool:
+    """Give it its quality and value, and say if it is triggered. A logic task's quality is set."""
+    extra, attempt = rules.extras[number], rules.attempt
+    task = rules.tasks[np.uint32(rules.reactions[number].task)]
+    if not task.is_logic:
+        # Grading is dear, and most reactions are soon used up for the gestation.
+        is_barred = _is_barred(counts, rules, number, occasion)
+        if is_barred and task.grader and not _only_counts(rules, occasion):
+            return False
+        if task.judge:
+            extra.quality = (
+                0.0 if is_barred else _judge(cpu, counts, rules, number, occasion, is_ahead)
+            )
+        else:
+            extra.quality = _grade(cpu, counts, rules, widen(rules.reactions[number].task))
+    extra.value = attempt.value
+    extra.continues = task.is_series and cpu.output == attempt.next_in_series
+    extra.is_forced = extra.credits_genotype and _probability(cpu, counts, rules, number) > 0
+    return bool(extra.quality != 0 or extra.continues or extra.is_forced)
+
+
+@inline
 def _find(cpu: Record, counts: Array, rules: Record, occasion: int, is_ahead: bool) -> bool:
     """List the reactions whose tasks are done, each with its quality and value."""
     _begin_attempt(cpu, counts, rules, occasion)
@@ -159,32 +190,36 @@ def _find(cpu: Record, counts: Array, rules: Record, occasion: int, is_ahead: bo
     table = widen(NOT_LOGIC)
     if rules.has_logic_tasks:
         table = _avidas_table(rules, widen(cpu.output), latest, min(attempt.held, INPUTS))
-    for number in range(rules.reaction_count):
-        extra, task = rules.extras[number], widen(rules.reactions[number].task)
-        is_logic_done = rules.reactions_of_table[table, number >> 6] >> (number & 63) & 1
-        if not is_logic_done and rules.tasks[task].is_logic and not extra.credits_genotype:
-            continue
-        # Grading is dear, and most reactions are soon used up for the gestation.
-        is_barred = counts[task] >= extra.most_count or not extra.occasions >> occasion & 1
-        if not extra.is_active or (
-            is_barred and rules.tasks[task].grader and not _only_counts(rules, occasion)
-        ):
-            continue
-        if rules.tasks[task].is_logic:
-            extra.quality = is_logic_done
-        elif rules.tasks[task].judge:
-            extra.quality = (
-                0.0 if is_barred else _judge(cpu, counts, rules, number, occasion, is_ahead)
-            )
-        else:
-            extra.quality = _grade(cpu, counts, rules, task)
-        extra.value = attempt.value
-        extra.continues = rules.tasks[task].is_series and cpu.output == attempt.next_in_series
-        extra.is_forced = extra.credits_genotype and _probability(cpu, counts, rules, number) > 0
-        if extra.quality != 0 or extra.continues or extra.is_forced:
-            rules.triggered_numbers[count], count = number, count + 1
+    for word in range(rules.reaction_words):
+        done = rules.reactions_of_table[table, word]
+        bits = done | rules.always_tried[word]
+        while bits:
+            bit, bits = lowest_bit(bits), bits & (bits - 1)
+            number = 64 * word + bit
+            rules.extras[number].quality = done >> bit & 1
+            if _try_reaction(cpu, counts, rules, number, occasion, is_ahead):
+                rules.triggered_numbers[count], count = number, count + 1
     rules.triggered_count = count
     return count > 0
+
+
+@inline
+def _is_sure_to_wait(cpu: Record, counts: Array, rules: Record, occasion: int) -> bool:
+    """Whether some task is open that can be judged only at the output's true moment."""
+    for word in range(rules.reaction_words):
+        bits = rules.always_waiting[word]
+        while bits:
+            number, bits = 64 * word + lowest_bit(bits), bits & (bits - 1)
+            if not _is_barred(counts, rules, number, occasion) and _may_react(
+                cpu, counts, rules, number, occasion
+            ):
+                return True
+    return False
+
+
+@inline
+def _has_contexts(rules: Record) -> bool:
+    return bool(rules.notes.contexts != rules.notes.probabilities)
 
 
 @inline
@@ -196,15 +231,24 @@ def _context(counts: Array, rules: Record) -> int:
 
 
 @subroutine
-def _may_react(cpu: Record, counts: Array, rules: Record, number: int, occasion: int) -> bool:
-    if _only_counts(rules, occasion):
-        return True
+def _meets_requisites(
+    cpu: Record, counts: Array, rules: Record, number: int, occasion: int
+) -> bool:
     if not is_allowed(cpu, counts, rules, number, occasion):
         return False
-    if rules.notes.contexts == rules.notes.probabilities:
+    if not _has_contexts(rules):
         return True
     own, extra = counts[_context(counts, rules) :], rules.extras[number]
     return meets_any(cpu, own, rules, number, occasion, extra.first_context, extra.end_context)
+
+
+@inline
+def _may_react(cpu: Record, counts: Array, rules: Record, number: int, occasion: int) -> bool:
+    if _only_counts(rules, occasion):
+        return True
+    if rules.reactions[number].is_unconditional and not _has_contexts(rules):
+        return occasion != ON_DIVIDE
+    return _meets_requisites(cpu, counts, rules, number, occasion)
 
 
 @inline
@@ -342,6 +386,15 @@ def _note_switch(cpu: Record, counts: Array, rules: Record, number: int) -> int:
 
 
 @inline
+def _list_task(rules: Record, task: int) -> None:
+    """Put it among `rules.tasks_done`, which are in order."""
+    done, place = rules.tasks_done, rules.yields.task_count
+    while place > 0 and done[place - 1] > task:
+        done[place], place = done[place - 1], place - 1
+    done[place], rules.yields.task_count = task, rules.yields.task_count + 1
+
+
+@inline
 def _count_tasks(counts: Array, rules: Record) -> None:
     """Each counts once, at the quality that its last reaction found."""
     notes, yields, period = rules.notes, rules.yields, rules.TASK_REFRACTORY_PERIOD
@@ -349,19 +402,19 @@ def _count_tasks(counts: Array, rules: Record) -> None:
     if period:
         rested -= 1 / (1 + math.exp(yields.update - counts[notes.last_update] - period / 2))
         counts[notes.last_update] = yields.update
-    has_values, done = notes.values != notes.rewards, 0
-    for task in range(rules.task_count):
-        number, rules.tasks[task].done_by = rules.tasks[task].done_by - 1, 0
+    has_values = notes.values != notes.rewards
+    for task in range(rules.task_count * has_values):
+        set_real(counts, notes.values, task, 0.0)
+    for index in range(yields.task_count):
+        task = widen(rules.tasks_done[index])
+        extra, rules.tasks[task].done_by = rules.extras[rules.tasks[task].done_by - 1], 0
         if has_values:
-            set_real(counts, notes.values, task, rules.extras[number].value if number >= 0 else 0.0)
-        if number >= 0:
-            counts[task] += 1
-            quality = max(rules.extras[number].quality, 0.0) * rested
-            add_real(counts, notes.qualities, task, quality)
-            if yields.is_internal:
-                count_internal_task(counts, rules, task, quality)
-            rules.tasks_done[done], done = task, done + 1
-    yields.task_count = done
+            set_real(counts, notes.values, task, extra.value)
+        counts[task] += 1
+        quality = max(extra.quality, 0.0) * rested
+        add_real(counts, notes.qualities, task, quality)
+        if yields.is_internal:
+            count_internal_task(counts, rules, task, quality)
 
 
 @inline
@@ -385,7 +438,7 @@ def _count_in_context(counts: Array, rules: Record) -> None:
 
 @subroutine
 def _react(cpu: Record, counts: Array, rules: Record, occasion: int) -> None:
-    yields, penalties, is_found = rules.yields, 0, False
+    yields, penalties = rules.yields, 0
     yields.factor = yields.deme_factor = yields.germ_factor = 1.0
     yields.addend = yields.deme_addend = yields.germ_addend = yields.energy = 0.0
     yields.kills = yields.sterilizes = yields.scatters = yields.is_internal = False
@@ -402,18 +455,20 @@ def _react(cpu: Record, counts: Array, rules: Record, occasion: int) -> None:
         extra.quality *= _suits_resources(rules, rules.tasks[task])
         if extra.quality == 0 and not extra.is_forced:
             continue
-        rules.tasks[task].done_by, is_found = number + 1, True
+        if not rules.tasks[task].done_by:
+            _list_task(rules, task)
+        rules.tasks[task].done_by = number + 1
         may_earn = not (rules.is_fasting or _only_counts(rules, occasion))
         if may_earn and _run_processes(cpu, counts, rules, number):
             counts[rules.task_count + number] += 1
             extra.has_reacted = True
             penalties += _note_switch(cpu, counts, rules, number)
-    if not is_found:
+    if not yields.task_count:
         return
     _count_tasks(counts, rules)
     if rules.notes.performances != rules.notes.last_reaction:
         _add_performances(cpu, counts, rules)
-    if rules.notes.contexts != rules.notes.probabilities:
+    if _has_contexts(rules):
         _count_in_context(counts, rules)
     cpu.bonus = cpu.bonus * yields.factor + yields.addend
     counts[rules.notes.scatters] |= yields.scatters
@@ -445,6 +500,8 @@ def take_step(cpu: Record, counts: Array, rules: Record, step: int, occasion: in
         add_output(cpu, counts, rules, widen(cpu.output))
         note_inputs(cpu)
         counts[rules.notes.register] = 0
+        if not rules.is_fasting and _is_sure_to_wait(cpu, counts, rules, occasion):
+            return False
     if step in (GIVE, FIND):
         is_found = _find(cpu, counts, rules, occasion, step == GIVE)
         if step == FIND or not is_found:

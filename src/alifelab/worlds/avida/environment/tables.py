@@ -97,7 +97,7 @@ _TASK = _record(
 )
 _EXTRA = _record(
     *_of("i4", "occasions most_count first_context end_context"),
-    *_of("?", "is_active rewards_plasticity credits_genotype"),
+    *_of("?", "rewards_plasticity credits_genotype"),
     *_of("?", "continues is_forced has_reacted"),
     *_of("f8", "quality value"),
 )
@@ -133,6 +133,9 @@ ENVIRONMENT_FIELDS: list[tuple[Any, ...]] = [
     ("reactions", _REACTION, MAX_REACTIONS),
     ("resources_of_reaction", "i8", (MAX_REACTIONS, _WORDS)),  # That it takes, or makes.
     ("sensed_resources", "i8", _WORDS),  # By any task.
+    # Elaborate reactions that any output may trigger, and those of them whose tasks always wait.
+    ("always_tried", "i8", _WORDS),
+    ("always_waiting", "i8", _WORDS),
     ("requisites", _REQUISITE, MAX_PARTS),
     ("processes", _PROCESS, MAX_PARTS),
     ("other_tasks", _OTHER_TASK, MAX_REACTIONS),  # Those that are not logic.
@@ -275,7 +278,6 @@ def _fill_elaborate(rules: Record, setup: Setup, requisites: int) -> None:
     ):
         own = rules["requisites"][plain["first_requisite"] : plain["end_requisite"]]
         extra["occasions"] = np.bitwise_or.reduce(own["occasions"])
-        extra["is_active"] = reaction.active
         extra["most_count"] = own["max_count"].max()
         methods = [PLASTICITIES.index(process.phenplastbonus) for process in reaction.processes]
         extra["rewards_plasticity"] = reaction.rewards_plasticity
@@ -286,6 +288,11 @@ def _fill_elaborate(rules: Record, setup: Setup, requisites: int) -> None:
             _fill_requisite(rules["requisites"][requisites], heeded, setup)
             requisites += 1
         extra["end_context"] = requisites
+    active = np.flatnonzero([reaction.active for reaction in setup.reactions])
+    tasks = rules["tasks"][rules["reactions"]["task"][active]]
+    is_tried = ~tasks["is_logic"] | rules["extras"]["credits_genotype"][active]
+    rules["always_tried"] = _bits(active[is_tried].tolist())
+    rules["always_waiting"] = _bits(active[tasks["waits"]].tolist())
 
 
 def _fill_task(row: Record, owner: Reaction, text: bytes) -> bytes:
