@@ -63,6 +63,7 @@ TRACE = np.dtype(
         ("size", "i8"),  # Of the genome.
         ("last", "i8"),  # Its last site that is no nop.
         ("flow", "i8"),  # The flow head's place.
+        ("stray_heads", "i8"),  # A bit for each other head whose site depends on the inputs.
         ("copies", "i8"),
         ("copies_seen", "i8"),  # Later ones went to consecutive sites that nothing has looked at.
         ("copies_at_jump", "i8"),
@@ -93,7 +94,7 @@ def begin_trace(cpu: Record, genome: Array, rules: Record) -> None:
         trace.last -= 1
     trace.flow, trace.copies_at_jump = CONSTANT, -1
     trace.copies = trace.copies_seen = trace.inputs_taken = trace.last_output = 0
-    trace.operation_count = trace.output_count = trace.mutations = 0
+    trace.operation_count = trace.output_count = trace.mutations = trace.stray_heads = 0
     reset_hardware(trace.shadow)
     set_inputs(rules, cpu)
 
@@ -131,6 +132,13 @@ def _follow_io(rules: Record, cpu: Record, named: int) -> None:
         trace.output_count += 1
     trace.inputs_taken, place = one_more_input(trace.inputs_taken)
     trace.shadow.registers[named] = place + _BITWISE
+
+
+@inline
+def _follow_move(trace: Record, head: int, place: int) -> bool:
+    """An organism that never copies can send its read and write heads where it likes."""
+    trace.stray_heads |= widen(place != CONSTANT) << head
+    return bool(place == CONSTANT or (head != IP and trace.copies == 0))
 
 
 @subroutine
@@ -172,6 +180,7 @@ def follow(cpu: Record, tape: Array, rules: Record, ip: int, decoded: int) -> bo
         shadow.active_stack ^= 1
     elif branch == H_COPY:
         trace.copies += 1
+        return not trace.stray_heads
     elif branch == MOV_HEAD:
         if named == IP:  # A loop that copies nothing, or far too much, is not worth following.
             is_astray = trace.copies == trace.copies_at_jump or trace.copies > 2 * trace.size
@@ -179,13 +188,14 @@ def follow(cpu: Record, tape: Array, rules: Record, ip: int, decoded: int) -> bo
             return trace.flow == CONSTANT and not is_astray
         if cpu.heads[named] != cpu.heads[FLOW]:
             trace.copies_seen = trace.copies
-        return bool(trace.flow == CONSTANT)
+        return _follow_move(trace, named, trace.flow)
     elif branch == JMP_HEAD:
         if named != IP and cpu.registers[CX]:
             trace.copies_seen = trace.copies
-        return bool(places[CX] == CONSTANT)
+        return _follow_move(trace, named, widen(places[CX]))
     elif branch == GET_HEAD:
         places[CX] = CONSTANT
+        return not trace.stray_heads >> named & 1
     elif branch == SET_FLOW:
         trace.flow = places[named]
     elif branch == H_SEARCH:
@@ -196,7 +206,8 @@ def follow(cpu: Record, tape: Array, rules: Record, ip: int, decoded: int) -> bo
         places[AX] *= cpu.allocated
         return bool(rules.plain_opcodes[letter_of(decoded)] == H_ALLOC)
     elif branch == H_DIVIDE:
-        return bool(rules.plain_opcodes[letter_of(decoded)] in (H_DIVIDE, REPRO))
+        opcode = rules.plain_opcodes[letter_of(decoded)]
+        return bool(opcode == REPRO or (opcode == H_DIVIDE and not trace.stray_heads))
     else:
         return branch in (IF_LABEL, NOP_X, MANY_NOPS)
     return True
