@@ -7,6 +7,11 @@ import pytest
 from avida.test_shortcuts import random_genome, stored
 from avida_folders import make_folder, read_folder
 
+from alifelab.core.checkpoint import Saved, by_field
+from alifelab.worlds.avida.hardware.rules import compile_rules
+from alifelab.worlds.avida.population.population import Population
+from alifelab.worlds.avida.population.restoring import restore
+from alifelab.worlds.avida.population.storage import store
 from alifelab.worlds.avida.simulation import Simulation
 
 NOT, NAND = "yopcuy", "ycyuy"  # Each does its task wherever it stands.
@@ -118,3 +123,72 @@ def test_a_reaction_that_depends_on_another_is_not_queued(tmp_path):
     reactions = CHAIN.replace("type=pow", "type=pow requisite:reaction=NOT2")
     write_world(tmp_path, reactions, {}, lambda: feeder(dice))
     assert compare(tmp_path, 3)[0] == 0
+
+
+GOODS = """
+REACTION MAKE exploded process:resource=a:frac=0.01:max=1:value=0.1:product=near:conversion=3
+REACTION SHOW ai-display-cost process:value=0.1 requisite:max_count=2
+REACTION NOT not process:resource=near:min=1:max=1:value=0.2:type=pow
+REACTION ECHO echo process:resource=b:frac=0.1
+"""
+SHARING = "lyse display-lyse explode donate-rnd move".split()
+
+
+def write_public_goods(folder, settings, reactions=GOODS, instructions=SHARING):
+    dice = random.Random(4)
+
+    def genome():
+        deeds = dice.choices("ABCDE"[: len(instructions)] + "cc", k=2)
+        return feeder(dice).replace("gc", f"gc{deeds[0]}", 1).replace("v", f"{deeds[1]}v", 1)
+
+    write_world(folder, reactions, {"KABOOM_PROB": 0.03, "KABOOM_RADIUS": 1} | settings, genome)
+    with (folder / "instset-heads.cfg").open("a") as file:
+        file.writelines(f"\nINST {name}" for name in instructions)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("reactions", "settings"),
+    [(GOODS, {}), (GOODS, {"SLICING_METHOD": 0}), (RUINOUS, {"REQUIRED_BONUS": 0.5})],
+)
+def test_queues_end_at_shared_instructions(tmp_path, reactions, settings):
+    assert compare(write_public_goods(tmp_path, settings, reactions), 1)[0] > 0.05
+
+
+def test_tasks_of_its_own_deeds_earn_what_they_do_at_their_true_moments(tmp_path):
+    """A report of rewards makes all reactions elaborate. Here nothing is left to chance."""
+    settings = {
+        "SLICING_METHOD": 0, "KABOOM_PROB": 1, "COPY_MUT_PROB": 0, "DIVIDE_INS_PROB": 0,
+        "DIVIDE_DEL_PROB": 0, "DEATH_METHOD": 0, "MIN_CYCLES": 10_000,
+    }  # fmt: skip
+    found = []
+    for report in ("", "u 999 PrintReactionRewardData"):
+        reactions = GOODS.partition("REACTION ECHO")[0]
+        folder = write_public_goods(tmp_path / str(len(report)), settings, reactions, SHARING[:2])
+        with (folder / "events.cfg").open("a") as file:
+            file.write(f"\n{report}")
+        run = Simulation(read_folder(folder), 1, None)
+        run.begin()
+        run.step(25)
+        population = run.population
+        cpus, counts = population.present_cpus(population.occupied_cells())
+        found.append((cpus["bonus"].tolist(), counts[:, :6].tolist(), population.resource_totals()))
+        assert bool(population.state.rules["elaborate"]) == bool(report)
+    assert found[0] == found[1]
+    assert np.sum(found[0][1], axis=0).all()
+
+
+def test_a_checkpoint_that_has_notes_for_such_tasks_still_opens(tmp_path):
+    run = Simulation(read_folder(write_public_goods(tmp_path, {}, GOODS, SHARING[:2])), 1, None)
+    run.begin()
+    run.step(20)
+    arrays = {name: np.asarray(part) for name, part in by_field(store(run.population)).items()}
+    arrays["counts"] = np.pad(arrays["counts"], ((0, 0), (0, 0), (0, 17)), constant_values=-1)
+    restored = Population(run.population.setup, 0)
+    restore(restored, Saved(arrays))
+    assert stored(restored) == stored(run.population)
+
+
+def test_nothing_is_queued_where_organisms_read_each_others_memories(tmp_path):
+    setup = read_folder(write_public_goods(tmp_path, {}, GOODS, ["lyse", "rotate-l"]))
+    assert not compile_rules(setup)["queues_outputs"]

@@ -257,7 +257,7 @@ class Feature(Unit):
 
     def task(
         self, name: str, title: str, schema: Schema | None = None, variant: int = 0, *,
-        is_private: bool = False, **more: Any,
+        is_private: bool = False, only_reads_own: bool = False, **more: Any,
     ) -> Callable[[Function], Function]:  # fmt: skip
         """For built-in features: add a task that is judged at the output's true moment.
 
@@ -274,7 +274,7 @@ class Feature(Unit):
             judge = partial(linked, False)
             TASKS[name] = Task(
                 title, grading=grading, feature=self.name, judge=judge, variant=variant,
-                is_private=is_private,
+                is_private=is_private, only_reads_own=only_reads_own,
             )  # fmt: skip
             return function
 

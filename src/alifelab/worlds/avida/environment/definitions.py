@@ -200,9 +200,14 @@ class Reaction(Settings):
         return any(process.phenplastbonus != "default" for process in self.processes)
 
     @property
+    def only_reads_own(self) -> bool:
+        return self.task in TASKS and TASKS[self.task].only_reads_own
+
+    @property
     def is_elaborate(self) -> bool:
         task = TASKS.get(self.task)
         is_special = task and (task.grading or task.dependence or task.feature)
+        is_special = is_special and not self.only_reads_own
         return bool(is_special or self.context_requisites) or any(
             process.is_elaborate for process in self.processes
         )

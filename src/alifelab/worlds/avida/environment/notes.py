@@ -46,7 +46,13 @@ def is_elaborate(setup: "Setup") -> bool:
         or setup.state_grids
         or any(resource.hgt for resource in setup.resources)
         or any(reaction.is_elaborate for reaction in setup.reactions)
+        or (reads_traits(setup) and not all(feature.is_built_in for feature in setup.features))
     )
+
+
+def reads_traits(setup: "Setup") -> bool:
+    """Whether a task does, which is plain only while no plug-in's action can set those."""
+    return any(reaction.only_reads_own for reaction in setup.reactions)
 
 
 def buffer_sizes(setup: "Setup") -> tuple[int, int]:

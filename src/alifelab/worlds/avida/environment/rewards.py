@@ -6,7 +6,7 @@ If `rules.elaborate` has an address, the work is handed to elaborate.py.
 
 import numpy as np
 
-from alifelab.core.kernels import Array, Record, call_at, inline, routine, widen
+from alifelab.core.kernels import Array, Record, call_at, call_for_float, inline, routine, widen
 from alifelab.core.machine import lowest_bit, seldom
 from alifelab.worlds.avida.environment.arithmetic import computes
 from alifelab.worlds.avida.environment.notes import is_stolen
@@ -23,11 +23,12 @@ LISTED = np.dtype(
     [
         ("age", "u2"),  # Its lowest bits.
         ("size", "i2"),  # Of the memory.
-        ("table", "i2"),
+        ("table", "i2"),  # Its truth table, and above that a bit for each other task that it does.
         ("outcome", "i2"),
     ]
 )
 MOST_LISTED = 1024
+_TABLE_BITS, MOST_OTHERS_LISTED = 9, 6
 NOT_A_STOP = -1  # In place of an outcome, where no resource is touched.
 
 Inputs = tuple[int, int, int]
@@ -52,20 +53,6 @@ def truth_table(output: int, inputs: Inputs, inputs_read: int) -> int:
     return table if rebuilt == output else NOT_LOGIC
 
 
-@routine
-def _add_other_tasks(rules: Record, output: int, inputs: Inputs, inputs_read: int) -> None:
-    for index in range(rules.other_task_count):
-        task = rules.other_tasks[index]
-        if task.address:
-            for position in range(INPUTS):
-                rules.task_inputs[position] = inputs[position]
-            performed = call_at(task.address, output, rules.task_inputs[:inputs_read]) != 0
-        else:
-            performed = computes(task.formula, output, inputs, inputs_read)
-        for word in range(rules.reaction_words * performed):
-            rules.triggered[word] |= task.reactions[word]
-
-
 @inline
 def trigger(rules: Record, reactions: Array) -> bool:
     """List a set of reactions in `rules.triggered_numbers`, and say if there are any."""
@@ -80,7 +67,40 @@ def trigger(rules: Record, reactions: Array) -> bool:
 
 
 @inline
-def find_reactions(rules: Record, output: int, inputs: Array, inputs_read: int) -> bool:
+def _begin_set(rules: Record, table: int) -> None:
+    for word in range(rules.reaction_words):
+        rules.triggered[word] = rules.reactions_of_table[table, word]
+
+
+@inline
+def _add_to_set(rules: Record, other_task: Record) -> None:
+    for word in range(rules.reaction_words):
+        rules.triggered[word] |= other_task.reactions[word]
+
+
+@routine
+def _add_other_tasks(
+    cpu: Record, counts: Array, rules: Record, output: int, inputs: Inputs, inputs_read: int
+) -> None:
+    for index in range(rules.other_task_count):
+        task = rules.other_tasks[index]
+        if task.judge:
+            performed = call_for_float(task.judge, cpu, counts, rules, task.number) != 0
+        elif task.address:
+            for position in range(INPUTS):
+                rules.task_inputs[position] = inputs[position]
+            performed = call_at(task.address, output, rules.task_inputs[:inputs_read]) != 0
+        else:
+            performed = computes(task.formula, output, inputs, inputs_read)
+        if performed:
+            _add_to_set(rules, task)
+            rules.triggering_table |= 1 << _TABLE_BITS + min(index, MOST_OTHERS_LISTED)
+
+
+@inline
+def find_reactions(
+    cpu: Record, counts: Array, rules: Record, output: int, inputs: Array, inputs_read: int
+) -> bool:
     """Trigger the reactions whose tasks an output does, and say if there are any."""
     latest = widen(inputs[0]), widen(inputs[1]), widen(inputs[2])
     table = truth_table(output, latest, inputs_read)
@@ -88,11 +108,24 @@ def find_reactions(rules: Record, output: int, inputs: Array, inputs_read: int) 
         return False
     rules.triggering_table, reactions = table, rules.reactions_of_table[table]
     if rules.other_task_count:
-        for word in range(rules.reaction_words):
-            rules.triggered[word] = reactions[word]
-        _add_other_tasks(rules, output, latest, inputs_read)
+        _begin_set(rules, table)
+        _add_other_tasks(cpu, counts, rules, output, latest, inputs_read)
         reactions = rules.triggered[:]
     return trigger(rules, reactions)
+
+
+@inline
+def trigger_listed(rules: Record, listed: int) -> None:
+    """Trigger those of an output that was listed with this as its `table`."""
+    others, table = listed >> _TABLE_BITS, listed & (1 << _TABLE_BITS) - 1
+    reactions = rules.reactions_of_table[table]
+    if others:
+        _begin_set(rules, table)
+        for index in range(rules.other_task_count):
+            if others >> index & 1:
+                _add_to_set(rules, rules.other_tasks[index])
+        reactions = rules.triggered[:]
+    trigger(rules, reactions)
 
 
 @routine
@@ -260,7 +293,7 @@ def give_output(cpu: Record, counts: Array, rules: Record, output: int, occasion
     if rules.elaborate:
         seldom()
         return call_at(rules.elaborate, cpu, counts, rules, GIVE, occasion) != 0
-    if not find_reactions(rules, output, cpu.recent_inputs, widen(cpu.inputs_read)):
+    if not find_reactions(cpu, counts, rules, output, cpu.recent_inputs, widen(cpu.inputs_read)):
         return True
     if rules.stock_count:
         return _react_or_wait(cpu, counts, rules, occasion)
@@ -274,9 +307,11 @@ def recall_output(cpu: Record, counts: Array, rules: Record, occasion: int) -> b
     if rules.elaborate:
         return call_at(rules.elaborate, cpu, counts, rules, FIND, occasion) != 0
     if occasion == ON_DIVIDE:
-        return find_reactions(rules, widen(cpu.output), cpu.recent_inputs, widen(cpu.inputs_read))
+        return find_reactions(
+            cpu, counts, rules, widen(cpu.output), cpu.recent_inputs, widen(cpu.inputs_read)
+        )
     inputs = cpu.inputs_at_output
-    is_any = find_reactions(rules, widen(cpu.output), inputs, widen(inputs[INPUTS]))
+    is_any = find_reactions(cpu, counts, rules, widen(cpu.output), inputs, widen(inputs[INPUTS]))
     for index in range(INPUTS + 1):  # As after an output that was queued.
         inputs[index] = 0
     return is_any

@@ -29,6 +29,7 @@ from alifelab.worlds.avida.environment.notes import (
 from alifelab.worlds.avida.environment.rewards import (
     LISTED,
     MOST_LISTED,
+    MOST_OTHERS_LISTED,
     MULTIPLY,
     NO_RESOURCE,
     ON_DIVIDE,
@@ -77,7 +78,10 @@ _PROCESS = _record(
     ("scavenges", "?"),  # Its resource is the fragments of genomes in the cell.
     *((name, "f8") for name in ("full_effect", *_AMOUNTS)),
 )
-_OTHER_TASK = _record(("formula", "i8"), ("address", "i8"), ("reactions", "i8", _WORDS))
+_OTHER_TASK = _record(
+    *((name, "i8") for name in ("formula", "address", "judge", "number")),
+    ("reactions", "i8", _WORDS),
+)
 _STOCK = _record(
     *((name, "f8") for name in ("initial", "available", "consumed", "produced", "withdrawn"))
 )
@@ -176,12 +180,18 @@ def fill_environment(rules: Record, setup: Setup) -> None:
     initials = [resource.initial for resource in setup.declared_resources]
     rules["stocks"]["initial"][: len(initials)], rules["stock_count"] = initials, len(initials)
     triggers = [reaction.trigger if reaction.active else None for reaction in setup.reactions]
-    for name in tasks:
+    is_plain = not is_elaborate(setup)
+    for index, name in enumerate(tasks):
         task = TASKS[name]
         active = _bits(number for number, trigger in enumerate(triggers) if trigger == name)
         rules["reactions_of_table"][list(task.truth_tables)] |= active
         if not task.truth_tables:
-            rules["other_tasks"][rules["other_task_count"]] = task.formula, task.address, active
+            judge, rules["tasks"][index]["variant"] = (
+                task.judge() if task.judge else 0,
+                task.variant,
+            )
+            row = task.formula, task.address, judge, index, active
+            rules["other_tasks"][rules["other_task_count"]] = row
             rules["other_task_count"] += 1
 
     numbers = {bytes(8 * _WORDS): 0}
@@ -201,7 +211,7 @@ def fill_environment(rules: Record, setup: Setup) -> None:
         touched = [name for it in reaction.processes for name in (it.resource, it.product) if name]
         rules["resources_of_reaction"][number] = _bits(map(setup.stock_number, touched))
         task = TASKS[reaction.trigger]
-        shared = bool(task.dependence or (task.judge and not task.is_private)) or any(
+        shared = bool(task.dependence or (task.judge and not (task.is_private or is_plain))) or any(
             each.resource or each.product or each.lethal or each.inst for each in reaction.processes
         )
         shared |= any(each.rewards_deme for each in reaction.processes)
@@ -221,14 +231,15 @@ def fill_environment(rules: Record, setup: Setup) -> None:
     names = [resource.name for resource in setup.resources]
     rules["pheromone"] = names.index(PHEROMONE) if PHEROMONE in names else NO_RESOURCE
     _fill_inputs(rules, setup)
-    if is_elaborate(setup):
+    if not is_plain:
         _fill_elaborate(rules, setup, requisites)
 
 
 def suits_output_queues(rules: Record) -> bool:
     """Whether resources decide nothing but bonuses, and no other reward lowers a bonus."""
     reactions = rules["reactions"][: rules["reaction_count"]]
-    if rules["elaborate"] or rules["other_task_count"] or not reactions["is_shared"].any():
+    has_too_many = rules["other_task_count"] > MOST_OTHERS_LISTED
+    if rules["elaborate"] or has_too_many or not reactions["is_shared"].any():
         return False
     processes = rules["processes"][: reactions["end_process"][-1]]
     unlimited = processes[processes["resource"] == NO_RESOURCE]
@@ -301,7 +312,7 @@ def _fill_task(row: Record, owner: Reaction, text: bytes) -> bytes:
     row["formula"], row["address"], row["dependence"] = task.formula, task.address, task.dependence
     row["is_logic"], row["takes_in_order"] = bool(task.truth_tables), owner.task == "add3"
     if task.judge:
-        row["judge"], row["variant"], row["waits"] = task.judge(), task.variant, not task.is_private
+        row["judge"], row["waits"] = task.judge(), not task.is_private
     elif task.grading:
         types = record(_TASK).type, array("i4").type, record(ATTEMPT).type
         row["grader"], row["variant"] = link(task.grading.grader, *types), task.grading.variant

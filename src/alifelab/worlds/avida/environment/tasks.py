@@ -28,6 +28,8 @@ class Task(NamedTuple):
     judge: Callable[[], int] | None = None  # Gives the address of that feature's code for it.
     variant: int = 0
     is_private: bool = False  # That code reads nothing but the CPU, and so need not wait.
+    # It is all or nothing, by traits that only the organism's own shared instructions set.
+    only_reads_own: bool = False
 
 
 def task_name(key: str) -> str:

@@ -85,7 +85,8 @@ RULES = np.dtype(
         ("noted_outcome", "i8"),  # At which the test CPU takes its tasks, as it does at a divide.
         ("steps", STEP_ADDRESSES),
         ("makes_memos", "?"),
-        ("queues_outputs", "?"),
+        ("suits_queues", "?"),  # Of outputs.
+        ("queues_outputs", "?"),  # That, with the shortcuts on.
         ("runs_in_place", "?"),
         ("has_entries", "?"),  # To which one organism can send another.
         ("stops_at_reset", "?"),
@@ -205,7 +206,8 @@ def compile_rules(
     for feature in assembly.features:
         feature.fill_rules(rules, setup)
     is_asked = rules["own_cost"] or rules["divide_veto"] or rules["has_entries"]
-    rules["queues_outputs"] &= shortcuts and not is_asked and suits_output_queues(rules)
+    rules["suits_queues"] &= not is_asked and suits_output_queues(rules)
+    rules["queues_outputs"] = shortcuts and rules["suits_queues"]
     return rules
 
 

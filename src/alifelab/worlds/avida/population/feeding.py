@@ -15,7 +15,7 @@ from alifelab.worlds.avida.environment.rewards import (
     react,
     react_later,
     recall_output,
-    trigger,
+    trigger_listed,
 )
 from alifelab.worlds.avida.population.hooks import FED, LOCATING, SCAVENGING, SWITCHED, call_hooks
 from alifelab.worlds.avida.population.state import (
@@ -124,8 +124,8 @@ def feed(state: State, cell: int, occasion: int) -> None:
 
 @inline
 def feed_listed(state: State, cell: int, table: int) -> None:
-    """For an output of that truth table, where reactions are plain and no feature watches."""
-    trigger(state.rules, state.rules.reactions_of_table[table])
+    """For an output listed with that table, where reactions are plain and unwatched."""
+    trigger_listed(state.rules, table)
     count = _fetch_stocks(state, cell)
     react(state.cpus[cell], state.counts[cell, UNDER_WAY], state.rules, widen(ON_OUTPUT))
     _return_stocks(state, count, cell, widen(NONE))

@@ -8,7 +8,12 @@ import numpy as np
 from alifelab.core.checkpoint import Saved
 from alifelab.core.kernels import Array, kernel, widen
 from alifelab.core.streams import NEVER
-from alifelab.worlds.avida.environment.notes import buffer_sizes, note_span
+from alifelab.worlds.avida.environment.notes import (
+    buffer_sizes,
+    is_elaborate,
+    note_span,
+    reads_traits,
+)
 from alifelab.worlds.avida.environment.resources import MOMENTS
 from alifelab.worlds.avida.hardware.tape import copy_letters, letters_of
 from alifelab.worlds.avida.model.config import MAX_MEAN, RATES
@@ -273,9 +278,13 @@ def _find_reaches(population: Population) -> None:
 
 
 def _restore_counts(population: Population, saved: Saved, cells: Array) -> None:
-    state = population.state
-    counts = state.counts[cells] = saved.take("counts", "i4", (len(cells), *state.counts.shape[1:]))
-    notes = note_span(population.setup, counts)
+    state, setup = population.state, population.setup
+    counts = saved.take("counts", "i4", (len(cells), state.counts.shape[1], None))
+    notes, more = note_span(setup, state.counts), counts.shape[2] - state.counts.shape[2]
+    if more > 0 and reads_traits(setup) and not is_elaborate(setup):  # An older one has notes.
+        counts = np.delete(counts, slice(notes.start, notes.start + more), axis=2)
+    saved.require(counts.shape[2] == state.counts.shape[2], "counts has the wrong shape")
+    state.counts[cells] = counts
     for part in (counts[..., : notes.start], counts[..., notes.stop :]):
         saved.require_within(part, *_COUNT, "counts")
 

@@ -60,9 +60,10 @@ from alifelab.worlds.avida.schedulers.agenda import (
     rebase,
     set_due,
 )
-from alifelab.worlds.avida.schedulers.in_place import goes_in_place, run_privately
+from alifelab.worlds.avida.schedulers.in_place import goes_in_place, note_calm, run_privately
 from alifelab.worlds.avida.schedulers.look_ahead import call_off, look_ahead, reach_end
 from alifelab.worlds.avida.schedulers.output_queue import (
+    could_queue,
     drop_queue,
     has_enough_bonus,
     pass_queued_output,
@@ -160,6 +161,8 @@ def _finish_instruction(state: State, cell: int) -> None:
     organism, outcome = state.organisms[cell], widen(state.organisms[cell].outcome)
     if outcome in (REACTED, REACTED_FOR_GUEST):
         feed(state, cell, ON_OUTPUT if outcome == REACTED else ON_PARASITE_OUTPUT)
+        if could_queue(state, cell):  # In place there is no queue.
+            note_calm(organism, state.rules, True)
     elif outcome in (TURNS_LEFT, TURNS_RIGHT):
         turn(state, cell, 1 if outcome == TURNS_LEFT else -1)
         return
@@ -234,6 +237,7 @@ def _pass_queued_outputs(state: State, cell: int) -> int:
             run_on_scratch(state, cell, widen(0))
             take_from_scratch(state, cell)
             await_stretch(state, cell)
+            note_calm(organism, rules, True)
             return passed
         cell, due = upcoming, state.organisms[upcoming].due
         is_next = (

@@ -59,14 +59,22 @@ def has_enough_bonus(cpu: Record, rules: Record) -> bool:
 
 
 @inline
-def may_queue(state: State, cell: int) -> bool:
-    rules, cpu = state.rules, state.cpus[cell]
-    if cell >= _CELLS_THAT_QUEUE:
-        return False
+def could_queue(state: State, cell: int) -> bool:
+    """Whatever the organism has earned, and whether or not the shortcuts are on."""
     for moment in _WATCHING:
         if state.hooks[moment, 0].address:
             return False
-    return has_enough_bonus(cpu, rules) and is_qualified(cpu, state.counts[cell, UNDER_WAY], rules)
+    return state.rules.suits_queues and cell < _CELLS_THAT_QUEUE
+
+
+@inline
+def may_queue(state: State, cell: int) -> bool:
+    rules, cpu = state.rules, state.cpus[cell]
+    return (
+        could_queue(state, cell)
+        and has_enough_bonus(cpu, rules)
+        and is_qualified(cpu, state.counts[cell, UNDER_WAY], rules)
+    )
 
 
 @inline

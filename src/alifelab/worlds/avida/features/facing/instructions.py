@@ -97,7 +97,9 @@ for _name, _steps, _way in (
     ("rotate-r", _RIGHT, "anticlockwise"),
 ):
     _meaning = f"Turns one step {_way}, and then back to a neighbour with its label's complement"
-    feature.instruction(_name, shared=True, variant=_steps, meaning=_meaning)(rotate_by_label)
+    feature.instruction(_name, shared=True, variant=_steps, meaning=_meaning, reads_memories=True)(
+        rotate_by_label
+    )
 
 
 @feature.instruction("rotate-label", shared=True)

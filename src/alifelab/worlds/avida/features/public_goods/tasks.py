@@ -1,5 +1,7 @@
 """Tasks that reward, or charge for, signalling and making a good, and for using up another's."""
 
+from functools import partial
+
 from alifelab.core.kernels import Array, Record
 from alifelab.worlds.avida.access import Organism, lens
 from alifelab.worlds.avida.features.public_goods import feature
@@ -7,12 +9,14 @@ from alifelab.worlds.avida.features.public_goods.instructions import QUORUM
 
 _MADE, _SIGNALLED, _NEVER = range(3)
 _explosive = lens("explode")
+# Only consume-public-good undoes another's deed, and then all are judged at their true moments.
+_deed = partial(feature.task, only_reads_own=True)
 
 
-@feature.task("exploded", "Organism exploded", variant=_MADE)
-@feature.task("exploded2", "Organism exploded", variant=_NEVER)  # No instruction performs it.
-@feature.task("produce-public-good", "Public good produced", variant=_MADE)
-@feature.task("ai-display-cost", "Autoinducer cost paid", variant=_SIGNALLED)
+@_deed("exploded", "Organism exploded", variant=_MADE)
+@_deed("exploded2", "Organism exploded", variant=_NEVER)  # No instruction performs it.
+@_deed("produce-public-good", "Public good produced", variant=_MADE)
+@_deed("ai-display-cost", "Autoinducer cost paid", variant=_SIGNALLED)
 def has_done(task: Record, outputs: Array, me: Organism) -> float:
     traits = _explosive(me).traits
     deed = traits.has_exploded if task.variant == _MADE else traits.shows_lysis

@@ -127,9 +127,7 @@ class Heads(Hardware):
             rules["interpreter"] = rules["steps"]["run"]
             rules["steps"]["run"] = link(around, *instruction_types(self.is_wide))
         rules["makes_memos"] = rules["shortcuts"] and not self.is_wide and _suits_memos(rules)
-        rules["queues_outputs"] = self.steps["run"] is execute and not any(
-            map(_may_use_bonus, kinds)
-        )
+        rules["suits_queues"] = self.steps["run"] is execute and not any(map(_bars_queues, kinds))
 
     def describe(self, cpu: Record, tape: Array) -> dict[str, Any]:
         return tracing.describe(cpu, tape)
@@ -149,8 +147,13 @@ class Heads(Hardware):
 _WIDE = Heads(is_wide=True)
 
 
-def _may_use_bonus(kind: InstructionKind) -> bool:
-    return kind.uses_bonus or bool(kind.feature and kind.link) or kind.opcode == SHARED
+def _bars_queues(kind: InstructionKind) -> bool:
+    """A feature's private instruction may use the bonus. A shared one is the end of a queue."""
+    return (
+        kind.reads_memories
+        if kind.opcode == SHARED
+        else kind.uses_bonus or bool(kind.feature and kind.link)
+    )
 
 
 def _reads_no_label(kind: InstructionKind | None) -> bool:

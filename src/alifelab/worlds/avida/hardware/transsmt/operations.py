@@ -227,7 +227,7 @@ def exchange(cpu: Record, counts: Array, rules: Record, output: int, stack: int)
         counts[rules.notes.thread] = cpu.thread
     if by_parasite and settings_of(rules).PARASITE_SKIP_REACTIONS and not rules.elaborate:
         cpu.output = output
-        if find_reactions(rules, output, cpu.recent_inputs, widen(cpu.inputs_read)):
+        if find_reactions(cpu, counts, rules, output, cpu.recent_inputs, widen(cpu.inputs_read)):
             _count_without_reacting(counts, rules)
     else:
         rewarded = give_output(cpu, counts, rules, output, _output_occasion(cpu))
