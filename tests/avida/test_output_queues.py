@@ -192,3 +192,13 @@ def test_a_checkpoint_that_has_notes_for_such_tasks_still_opens(tmp_path):
 def test_nothing_is_queued_where_organisms_read_each_others_memories(tmp_path):
     setup = read_folder(write_public_goods(tmp_path, {}, GOODS, ["lyse", "rotate-l"]))
     assert not compile_rules(setup)["queues_outputs"]
+
+
+@pytest.mark.parametrize("chance", [0.05, -1])
+def test_lysis_is_queued_until_it_changes_a_trait(tmp_path, chance):
+    """Nothing here does a task, so the queues hold nothing else."""
+    genomes = iter(["wzcagclllllllllmmmAzAcmvAAfcaxgab", "wzcagcmmmmzBvmABfcaxgab"] * 99)
+    write_world(tmp_path, GOODS, {"KABOOM_PROB": chance, "COPY_MUT_PROB": 0}, genomes.__next__)
+    with (tmp_path / "instset-heads.cfg").open("a") as file:
+        file.write("\nINST lyse\nINST display-lyse")
+    assert compare(tmp_path, 1)[0] > 0.5

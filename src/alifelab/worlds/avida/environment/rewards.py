@@ -23,10 +23,13 @@ LISTED = np.dtype(
     [
         ("age", "u2"),  # Its lowest bits.
         ("size", "i2"),  # Of the memory.
-        ("table", "i2"),  # Its truth table, and above that a bit for each other task that it does.
+        # Its truth table, and above that a bit for each other task that it does. An instruction
+        # that only tallies has NO_TALLY here, or FIRST_TALLY less the tally's number.
+        ("table", "i2"),
         ("outcome", "i2"),
     ]
 )
+NO_TALLY, FIRST_TALLY = -1, -2
 MOST_LISTED = 1024
 _TABLE_BITS, MOST_OTHERS_LISTED = 9, 6
 NOT_A_STOP = -1  # In place of an outcome, where no resource is touched.
@@ -256,6 +259,11 @@ def list_output(cpu: Record, rules: Record, outcome: int) -> None:
 
 
 @inline
+def has_room_in_queue(cpu: Record, rules: Record) -> bool:
+    return bool(cpu.time_used < rules.queues_until and 2 * rules.listed_count <= MOST_LISTED)
+
+
+@inline
 def note_inputs(cpu: Record) -> None:
     for index in range(INPUTS):
         cpu.inputs_at_output[index] = cpu.recent_inputs[index]
@@ -277,7 +285,7 @@ def _react_or_wait(cpu: Record, counts: Array, rules: Record, occasion: int) -> 
         list_output(cpu, rules, widen(NOT_A_STOP))
         react_later(cpu, counts, rules, occasion)
         return True
-    if cpu.time_used >= rules.queues_until or 2 * rules.listed_count > MOST_LISTED:
+    if not has_room_in_queue(cpu, rules):
         note_inputs(cpu)
         return False
     list_output(cpu, rules, widen(QUEUED))

@@ -97,7 +97,7 @@ def _chance(cpu: Cpu) -> float:
     return cpu.settings.KABOOM_PROB
 
 
-@feature.instruction("lyse", register="AX", shared=True)
+@feature.instruction("lyse", register="AX", shared=True, only_tallies=True)
 def lyse(cpu: Cpu, me: Organism) -> None:
     """May be counted as an explosion, but harms nobody."""
     if cpu.random < _chance(cpu):
@@ -114,7 +114,7 @@ def die_by_chance(cpu: Cpu, me: Organism) -> None:
         cpu.die()
 
 
-@feature.instruction("display-lyse", shared=True)
+@feature.instruction("display-lyse", shared=True, only_tallies=True)
 def display_lyse(cpu: Cpu, me: Organism) -> None:
     """Shows that it means to lyse."""
     me.traits.shows_lysis = 1

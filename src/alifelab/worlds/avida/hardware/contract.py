@@ -13,7 +13,7 @@ from alifelab.core.checkpoint import Saved
 from alifelab.core.kernels import Array, Record, call_at, call_for_float, inline
 from alifelab.core.machine import copy_extended
 from alifelab.worlds.avida.model.config import Config
-from alifelab.worlds.avida.model.cpu import MAX_NARROW, NOPS
+from alifelab.worlds.avida.model.cpu import IP, MAX_NARROW, NOPS
 from alifelab.worlds.avida.model.registry import HARDWARE, InstructionKind
 
 if TYPE_CHECKING:
@@ -199,6 +199,12 @@ def is_hopeless(cpu: Record, tape: Array, counts: Array, rules: Record) -> bool:
     """Whether it can never divide, if it has no mutations. False says nothing."""
     address = rules.steps.is_hopeless
     return address != 0 and call_at(address, cpu, tape, counts, rules, 0) != 0
+
+
+@inline
+def is_at_tally(cpu: Record, tape: Array, rules: Record) -> bool:
+    """Whether the shared instruction at which it stopped `only_tallies`."""
+    return bool(rules.only_tallies[tape[cpu.heads[IP] << cpu.is_wide] & ~rules.flag_mask])
 
 
 @inline

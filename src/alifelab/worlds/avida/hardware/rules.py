@@ -111,6 +111,7 @@ RULES = np.dtype(
         ("only_numbers", "u1", _LETTERS),
         ("must_pause", "u1", _LETTERS),  # As if it were not private, because of what it costs.
         ("gives_output", "u1", _LETTERS),
+        ("only_tallies", "u1", _LETTERS),
         ("letter_bounds", "f8", _LETTERS),  # Each letter's share of [0, 1) in a mutation.
         ("sets", _SET, MAX_SETS),
         ("sets_of_letters", "u1", _LETTERS),
@@ -132,6 +133,7 @@ RULES = np.dtype(
         ("call", CALL),
         ("kept_call", CALL),  # While another organism is being replayed.
         ("trait_size", "i8"),
+        ("tally_size", "i8"),
         ("feature_places", PLACE, MAX_FEATURES),
         ("feature_settings", "u1", FEATURE_ROOM),  # The hardware's come first.
         ("first_traits", "u1", FEATURE_ROOM),
@@ -253,6 +255,7 @@ def _fill_instructions(rules: Record, setup: Setup, assembly: Assembly) -> None:
         "matings": [kind.mating for kind in kinds],
         "only_numbers": [kind.only_numbers for kind in kinds],
         "gives_output": [kind.gives_output for kind in kinds],
+        "only_tallies": [kind.only_tallies for kind in kinds],
         "variants": [k.variant(setup) if callable(k.variant) else k.variant for k in kinds],
         "addresses": [kind.link(setup.hardware.is_wide) if kind.link else 0 for kind in kinds],
         "places": [assembly.places.get(kind.feature, (0, 0, 0, 0)) for kind in kinds],

@@ -66,7 +66,7 @@ class Assembly:
         for feature in self.features:
             if feature.is_built_in:
                 rules["feature_places"][number_of(feature.name)] = self.places[feature.name]
-        rules["trait_size"] = self.trait_size
+        rules["trait_size"], rules["tally_size"] = self.trait_size, self.tally_size
         rules["has_plug_ins"] |= not all(feature.is_built_in for feature in self.features)
 
     def place_of_trait(self, name: str) -> int:

@@ -44,6 +44,7 @@ class InstructionKind(NamedTuple):
     only_numbers: bool = False  # It changes no memory and no head, and skips nothing.
     gives_output: bool = False
     uses_bonus: bool = False  # It reads or changes it, other than by an output's reactions.
+    only_tallies: bool = False  # It is shared only to add to tallies, and set its own traits.
     reads_memories: bool = False  # Of other organisms, as those were when their stretches began.
     # For a shared one: gives the address of a test of whether it need not wait. See asking.py.
     link_privacy_test: Callable[[], int] | None = None

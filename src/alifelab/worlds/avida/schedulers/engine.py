@@ -11,8 +11,9 @@ from alifelab.core.kernels import Record, inline, kernel, routine, widen
 from alifelab.core.machine import seldom
 from alifelab.worlds.avida.environment.resources import flow
 from alifelab.worlds.avida.environment.rewards import ON_OUTPUT, ON_PARASITE_OUTPUT
-from alifelab.worlds.avida.hardware.contract import finish_instruction
+from alifelab.worlds.avida.hardware.contract import finish_instruction, is_at_tally
 from alifelab.worlds.avida.model.cpu import (
+    AT_SHARED,
     DIVIDED,
     QUEUED,
     REACTED,
@@ -161,14 +162,17 @@ def _finish_instruction(state: State, cell: int) -> None:
     organism, outcome = state.organisms[cell], widen(state.organisms[cell].outcome)
     if outcome in (REACTED, REACTED_FOR_GUEST):
         feed(state, cell, ON_OUTPUT if outcome == REACTED else ON_PARASITE_OUTPUT)
-        if could_queue(state, cell):  # In place there is no queue.
-            note_calm(organism, state.rules, True)
     elif outcome in (TURNS_LEFT, TURNS_RIGHT):
         turn(state, cell, 1 if outcome == TURNS_LEFT else -1)
         return
     if call_hooks(state, STOPPED, cell, outcome, 0.0):
         return
     cpu, tape, counts = state.cpus[cell], tape_of(state, cell), state.counts[cell, UNDER_WAY]
+    is_queueable = outcome == REACTED or (
+        outcome == AT_SHARED and is_at_tally(cpu, tape, state.rules)
+    )
+    if is_queueable and could_queue(state, cell):  # In place there is no queue.
+        note_calm(organism, state.rules, True)
     merit = finish_instruction(cpu, tape, counts, state.rules, outcome)
     if merit > organism.merit:
         call_hooks(state, MERIT_UPDATING, cell, 0, merit)

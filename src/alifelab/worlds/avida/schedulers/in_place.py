@@ -6,7 +6,7 @@ private instruction, so nothing has to be undone.
 
 It must also stop before each output and divide, though most of those concern nobody else. So an
 organism that is **calm**, having met no other for a while, is looked ahead on a copy instead.
-So is one that has just drawn on a resource, if its further outputs could then be queued.
+So is one that has just drawn on a resource or added to a tally, if more of that could be queued.
 """
 
 from alifelab.core.kernels import Record, inline, routine, widen

@@ -3,7 +3,8 @@
 Each such output ends a stretch, but what it earns seldom steers the CPU. So the CPU is run ahead
 once through all those stretches, and their outputs are queued. When one is due, only its reactions
 are run. The organism's age, bonus, tasks and reactions are kept up; the rest of its CPU stays as
-it was when the queue began, until something needs it.
+it was when the queue began, until something needs it. An instruction that only adds to a tally is
+queued too.
 
 A queue's block holds an ORIGIN, the counts as it began, each output that earns anything, and a
 last entry for the end of the last stretch.
@@ -12,10 +13,12 @@ last entry for the end of the last stretch.
 import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, routine, view, widen
-from alifelab.core.machine import CACHE_LINE, WORD, copy_bytes, record_in
+from alifelab.core.machine import CACHE_LINE, WORD, copy_bytes, record_in, set_word, word_at
 from alifelab.worlds.avida.environment.rewards import (
+    FIRST_TALLY,
     LISTED,
     MOST_LISTED,
+    NO_TALLY,
     NOT_A_STOP,
     list_output,
 )
@@ -151,7 +154,12 @@ def pass_queued_output(state: State, cell: int) -> tuple[int, int]:
 @inline
 def reward_queued(state: State, cell: int, first: int, end: int) -> None:
     for place in range(first, end, _ENTRY):
-        feed_listed(state, cell, widen(_entry(state, state.queues[cell], place).table))
+        table = widen(_entry(state, state.queues[cell], place).table)
+        if table > NO_TALLY:
+            feed_listed(state, cell, table)
+        elif table != NO_TALLY:
+            tally = WORD * (FIRST_TALLY - table)
+            set_word(state.tallies, tally, word_at(state.tallies, tally) + 1)
 
 
 @inline
