@@ -91,7 +91,7 @@ def copy_off_tape(genome: Array, tape: Array, start: int, count: int, wide: bool
     """Likewise from a tape's bytes."""
     if wide:
         for position in range(count):
-            genome[position] = tape[2 * (start + position)]
+            genome[position] = site(tape, 2 * (start + position))
         set_word(genome, count, 0)
         return
     for offset in range(0, count, WORD):

@@ -2,7 +2,7 @@
 time would go on waiting for it. Each function reads only what the one before it asked for.
 """
 
-from alifelab.core.kernels import Array, inline, routine, widen
+from alifelab.core.kernels import Array, Record, inline, routine, widen
 from alifelab.core.machine import CACHE_LINE, WORD, prefetch, prefetch_far
 from alifelab.worlds.avida.hardware.tape import SLACK
 from alifelab.worlds.avida.model.cpu import IP
@@ -37,14 +37,28 @@ def _prefetch_large_cell(state: State, cell: int) -> None:
     _prefetch_many_bytes(state.counts, cell, min(state.scratch.counts.nbytes, _LARGE_CPU))
 
 
+@inline
+def _tape_bytes(state: State, organism: Record) -> int:
+    return WORD + min(widen(organism.reach) << state.scratch.cpu.is_wide, _LARGE_CPU) + SLACK
+
+
 @routine
 def _prefetch_large_stretch(state: State, cell: int) -> None:
     organism, rules = state.organisms[cell], state.rules
-    sites = WORD + min(organism.reach << state.scratch.cpu.is_wide, _LARGE_CPU) + SLACK
+    sites = _tape_bytes(state, organism)
     _prefetch_many_bytes(state.heap, organism.tape * CACHE_LINE, sites)
     if organism.ahead:
         size = sites + state.scratch.counts.nbytes + rules.cpu_size
         _prefetch_many_bytes(state.heap, organism.ahead * CACHE_LINE, size)
+
+
+@routine
+def prefetch_replay(state: State, cell: int) -> None:
+    """All that `run_on_scratch` copies, for an organism that has a tape."""
+    organism = state.organisms[cell]
+    _prefetch_many_bytes(state.cpus, cell, state.rules.cpu_size)
+    _prefetch_many_bytes(state.heap, organism.tape * CACHE_LINE, _tape_bytes(state, organism))
+    _prefetch_many_bytes(state.counts, cell, min(state.scratch.counts.nbytes, _LARGE_CPU))
 
 
 @inline

@@ -1,7 +1,7 @@
 """Whom a message reaches, and its delivery."""
 
 from alifelab.core.kernels import inline, routine, widen
-from alifelab.core.machine import prefetch, record_in
+from alifelab.core.machine import CACHE_LINE, prefetch, record_in
 from alifelab.core.streams import chance
 from alifelab.worlds.avida.access import finder, own_struct
 from alifelab.worlds.avida.features.messages.disturbing import handle_message
@@ -26,6 +26,7 @@ from alifelab.worlds.avida.population.facing import faced_after, ring_size
 from alifelab.worlds.avida.population.journal import note_line
 from alifelab.worlds.avida.population.placement import CLIQUE, way_out, ways_out
 from alifelab.worlds.avida.population.state import NONE, State
+from alifelab.worlds.avida.schedulers.prefetching import prefetch_replay
 
 TO_FACED = 0  # In place of a number of hops.
 _find, _demes_of, _DEMES = finder("messages"), own_struct("demes", DemeRecords), number_of("demes")
@@ -125,7 +126,11 @@ def send(state: State, sender: int, hops: int, kind: int, content: int) -> bool:
     )
     for index in range(count):
         prefetch(traits, widen(reached[index]), traits_at)
+        if is_active:
+            prefetch(state.organisms, widen(reached[index]), CACHE_LINE)
     for index in range(count):
+        for ahead in range(index + (index > 0), min(index + 2, count) * is_active):
+            prefetch_replay(state, widen(reached[ahead]))
         cell = widen(reached[index])
         is_reached[cell] = False
         if cell == sender and hops != TO_FACED:

@@ -124,10 +124,17 @@ def try_to_repro(cpu: Record, tape: Array, counts: Array, rules: Record) -> bool
     ):
         ready_to_repro(cpu, tape, rules)
         return False
+    offspring = tape[size:]
     for position in range(size):
-        cpu.true_copies_left -= 1
-        wrong = misread(cpu, tape, rules, False) if cpu.true_copies_left < 0 else UNCHANGED
-        tape[size + position] = letter(tape, position) if wrong == UNCHANGED else wrong
+        offspring[position] = letter(tape, position)
+    position = max(cpu.true_copies_left, 0)
+    while position < size:
+        cpu.true_copies_left = -1
+        wrong = misread(cpu, tape, rules, False)
+        if wrong != UNCHANGED:
+            offspring[position] = wrong
+        position += 1 + max(cpu.true_copies_left, 0)
+    cpu.true_copies_left = position - size
     cpu.size, cpu.offspring_start, cpu.offspring_copied_size = 2 * size, size, length
     cpu.divide_variant = BY_REPRO
     return True

@@ -5,7 +5,7 @@ take no time. Told to execute only what is private, it **holds** before anything
 cycle is not counted until it goes on.
 """
 
-from alifelab.core.kernels import Array, Record, call_at, inline, routine, widen
+from alifelab.core.kernels import Array, Record, call_at, inline, routine, subroutine, widen
 from alifelab.core.machine import seldom, view_as
 from alifelab.core.streams import NEVER, chance
 from alifelab.worlds.avida.hardware.experimental.breeding import try_to_repro, wrap_heads
@@ -249,14 +249,25 @@ def hold(cpu: Record) -> int:
     return RUNNING
 
 
+@inline
+def _is_held_at_shared(cpu: Record, tape: Array, rules: Record) -> bool:
+    """A shortcut. Such a CPU is sure to stop there, so the loop of turns need not be begun."""
+    which = letter(tape, widen(cpu.heads[IP]))
+    is_sure = rules.plain_opcodes[which] == SHARED and not rules.failure_chances[which]
+    return bool(is_sure and cpu.stage == TO_EXECUTE and rules.shortcuts and not rules.only_private)
+
+
 def run(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int) -> int:
+    if cpu.is_held and cycles > 0 and _is_held_at_shared(cpu, tape, rules):
+        cpu.time_used, cpu.is_held = cpu.time_used + 1, False
+        return _execute(cpu, tape, counts, rules, widen(SHARED))
     rules.is_fasting = cpu.is_fasting != 0
     outcome = _run(cpu, tape, counts, rules, cycles)
     rules.is_fasting = False
     return outcome
 
 
-@inline
+@subroutine
 def _run(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int) -> int:
     end, own = cpu.time_used + cycles, rules.experimental
     if cpu.is_held:

@@ -28,7 +28,7 @@ from alifelab.worlds.avida.hardware.heads.extension import (
     room_size,
 )
 from alifelab.worlds.avida.hardware.heads.instructions import IO
-from alifelab.worlds.avida.hardware.heads.interpreter import execute
+from alifelab.worlds.avida.hardware.heads.interpreter import execute, execute_cycle
 from alifelab.worlds.avida.hardware.heads.watching import GOING_BACK
 from alifelab.worlds.avida.hardware.rules import instruction_types
 from alifelab.worlds.avida.model.config import Config
@@ -73,6 +73,8 @@ class ExtendedHeads(Heads):
         super().fill_rules(rules, setup, kinds)
         fill_further_costs(rules, setup, self.threads)
         rules["interpreter"] = link(execute, *instruction_types(self.is_wide))
+        if not self.is_wide:  # Too rare to be worth compiling.
+            rules["cycle_interpreter"] = link(execute_cycle, *instruction_types(False))
         rules["is_extended"], rules["runs_in_place"] = True, False
         rules["promoters_at"] = room_size(self.threads, 0, 0) // 4
         rules["owed_at"] = room_size(self.threads, self.promoters, 0) // 4

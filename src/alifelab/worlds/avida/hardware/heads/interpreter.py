@@ -224,7 +224,7 @@ def execute(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int)
                 skipped = skip_nops(tape, ip, min(left, size - 1 - ip))
                 if not least_watched:
                     watch_nops(tape, counts, rules, ip, skipped)
-                ip, left = ip + skipped, left - skipped
+                ip, left = ip + skipped, left - max(skipped, 0)
             elif branch == MOV_HEAD:
                 cpu.heads[named] = cpu.heads[FLOW]
                 if named == IP:
@@ -282,6 +282,14 @@ def execute(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int)
     cpu.heads[IP], cpu.time_used = ip, end_time - max(left, 0)
     rules.trace.is_whole = tracing
     return RUNNING
+
+
+_execute = inline(execute)
+
+
+def execute_cycle(cpu: Record, tape: Array, counts: Array, rules: Record, _: int) -> int:
+    """Compiled without the loop, whose preparations take longer than a cycle does."""
+    return _execute(cpu, tape, counts, rules, widen(1))
 
 
 @inline

@@ -12,6 +12,13 @@ from alifelab.worlds.avida.model.cpu import IP, RUNNING
 
 
 @inline
+def interpret(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int) -> int:
+    is_single = cycles == 1 and rules.cycle_interpreter != 0
+    address = rules.cycle_interpreter if is_single else rules.interpreter
+    return call_at(address, cpu, tape, counts, rules, cycles)
+
+
+@inline
 def run_quietly(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: int) -> None:
     """Run at most so many cycles of private instructions, and none that it could starve in."""
     which, began, cost = letter(tape, widen(cpu.heads[IP])), cpu.time_used, 0.0
@@ -25,7 +32,7 @@ def run_quietly(cpu: Record, tape: Array, counts: Array, rules: Record, cycles: 
     if cycles <= 0:
         return
     was_private, rules.only_private = rules.only_private, True
-    call_at(rules.interpreter, cpu, tape, counts, rules, cycles)
+    interpret(cpu, tape, counts, rules, cycles)
     rules.only_private = was_private
     if cost > 0:
         left = energy_in(counts, rules).left

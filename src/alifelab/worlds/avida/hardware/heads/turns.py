@@ -37,7 +37,7 @@ from alifelab.worlds.avida.hardware.heads.promoters import (
     find_promoters,
     terminate,
 )
-from alifelab.worlds.avida.hardware.heads.spending import run_quietly
+from alifelab.worlds.avida.hardware.heads.spending import interpret, run_quietly
 from alifelab.worlds.avida.hardware.heads.threads import park, take_up
 from alifelab.worlds.avida.hardware.heads.widening import widen_tape
 from alifelab.worlds.avida.hardware.lifecycle import (
@@ -204,7 +204,7 @@ def _execute(cpu: Record, tape: Array, counts: Array, rules: Record) -> int:
         cpu.executed_since_promoter += rules.heads.PROMOTERS_ENABLED
     rules.call.has_failed = rules.call.has_reset = False
     cpu.time_used -= 1
-    outcome = call_at(rules.interpreter, cpu, tape, counts, rules, 1)
+    outcome = interpret(cpu, tape, counts, rules, widen(1))
     _keep_tracing(rules)
     cpu.has_failed, cpu.is_doomed, cpu.lifespan = (
         rules.call.has_failed,
