@@ -25,7 +25,7 @@ def owner(feature: str) -> Callable[[Record, Record], Organism]:
 
 
 def link_question(function: Callable[[Record, Record, int], int]) -> int:
-    """Give the address for `rules.own_cost` or `rules.divide_veto`.
+    """Give the address for `rules.own_cost`, `rules.divide_veto` or `rules.selector`.
 
     The function is of a CPU, the rules and an instruction's letter, and must change nothing.
     """

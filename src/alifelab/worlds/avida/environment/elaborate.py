@@ -190,12 +190,16 @@ def _find(cpu: Record, counts: Array, rules: Record, occasion: int, is_ahead: bo
     table = widen(NOT_LOGIC)
     if rules.has_logic_tasks:
         table = _avidas_table(rules, widen(cpu.output), latest, min(attempt.held, INPUTS))
+    selected = call_at(rules.selector, cpu, rules, 0) if rules.selector else 0
     for word in range(rules.reaction_words):
         done = rules.reactions_of_table[table, word]
         bits = done | rules.always_tried[word]
         while bits:
             bit, bits = lowest_bit(bits), bits & (bits - 1)
             number = 64 * word + bit
+            task = rules.tasks[np.uint32(rules.reactions[number].task)]
+            if task.is_selective and task.wholes[0] != selected:
+                continue
             rules.extras[number].quality = done >> bit & 1
             if _try_reaction(cpu, counts, rules, number, occasion, is_ahead):
                 rules.triggered_numbers[count], count = number, count + 1

@@ -97,6 +97,7 @@ _TASK = _record(
     ("wholes", "i8", 4),
     ("reals", "f8", 5),
     *_of("?", "is_logic is_series takes_in_order waits"),
+    ("is_selective", "?"),  # It is only for those whose `rules.selector` gives its first argument.
     ("done_by", "i4"),  # 1 + a reaction.
 )
 _EXTRA = _record(
@@ -128,6 +129,7 @@ ENVIRONMENT_FIELDS: list[tuple[Any, ...]] = [
         )
     ),
     *_of("i8", "elaborate pheromone input_bound input_mask input_count"),
+    ("selector", "i8"),  # The address of a question, as asking.py describes; or 0.
     ("input_bases", "i8", INPUTS),
     ("notes", PLACES),
     *_of("?", "reacts_on_divide always_waits has_stalls has_set_inputs"),

@@ -22,6 +22,8 @@ from alifelab.worlds.avida.population.demes import KEPT_BY_CLONES
 from alifelab.worlds.avida.population.feeding import resource_level
 from alifelab.worlds.avida.population.foragers import (
     ANY_PREY,
+    FIRST_TARGET_TASK,
+    MOVING_TARGET_TASK,
     NO_PREDATORS,
     count_forager,
     cull,
@@ -165,9 +167,22 @@ def _lacks_habitat_alone(cpu: Record, rules: Record, _: int) -> int:
     return me.cell < 0 and rules.lacks_habitat[widen(not is_prey(me))]
 
 
+def _tell_target(cpu: Record, rules: Record, _: int) -> int:
+    return widen(_owner(cpu, rules).traits.forage_target)
+
+
+def _select_tasks(rules: Record, setup: Setup) -> None:
+    """A shortcut: an output is tried only on the tasks of the organism's own target."""
+    tasks = rules["tasks"][: len(setup.tasks)]
+    is_eating = (tasks["variant"] >= FIRST_TARGET_TASK) & (tasks["variant"] < MOVING_TARGET_TASK)
+    if rules["shortcuts"] and is_eating.sum() > 1 and not rules["extras"]["credits_genotype"].any():
+        tasks["is_selective"], rules["selector"] = is_eating, link_question(_tell_target)
+
+
 def _fill_rules(rules: Record, setup: Setup) -> None:
     own, targets = rules["experimental"], listed_targets(setup)
     own["target_count"], own["targets"][: len(targets)] = len(targets), targets
+    _select_tasks(rules, setup)
     config: Any = setup.config
     if needs_habitat(config):
         for number, kind in enumerate(("PREY", "PRED")):
