@@ -138,13 +138,15 @@ def test_an_animal_runs_ahead_through_what_changes_nothing(both):
 @pytest.mark.parametrize("more", ["", "MAX_PREY 30"])
 def test_running_ahead_changes_no_display_and_no_target(both, more):
     names = f"{_SHOWING} modify-simp-display look-ahead-intercept move"
-    words, dice = f"{names} inc inc dec dec zero A B C D".split(), random.Random(more)
+    words, dice = f"{names} inc inc dec dec zero IO A B C D".split(), random.Random(more)
     programs = [(" ".join(dice.choices(words, k=30)), [cell]) for cell in range(48)]
     quick, plain = both(predators.world(names, f"{_STILL} {more}", programs, [], _MEADOW))
     for _ in range(6):
         assert seen(quick.step(3)) == seen(plain.step(3))
     assert len(set(quick.traits("shown_target").ravel().tolist())) > 1
     assert quick.traits("is_displaying").any()
+    assert quick._population.state.rules["selector"]
+    assert np.sum(seen(quick)[3], axis=0).all()
 
 
 @pytest.mark.parametrize("remembered", [1, 3, -1])
