@@ -56,6 +56,15 @@ def with_resources(supply: str, use: str, scratch: Path, updates: int) -> Path:
     return scratch
 
 
+def with_seasons(scratch: Path, updates: int) -> Path:
+    """Every 50 updates, the tasks that were rewarded are punished, and the others rewarded."""
+    with (full(LATE, scratch, updates) / "events.cfg").open("a") as events:
+        for number, task in enumerate(TASKS):
+            for start, value in ((0, (-1) ** number), (50, -((-1) ** number))):
+                events.write(f"u {start}:100 SetReactionValue {task.upper()} {value}\n")
+    return scratch
+
+
 def preset(name: str, scratch: Path, updates: int) -> Path:
     shutil.copytree(STOCK, scratch / "stock")
     folder = shutil.copytree(STOCK.with_name("presets"), scratch / "presets")
@@ -78,6 +87,7 @@ EXPERIMENTS: dict[str, tuple[Callable[[Path, int], Path], list[str], int]] = {
         [],
         5000,
     ),
+    "changing rewards": (with_seasons, [], 2000),
     "sex": (partial(preset, "sex"), [], 1900),
     # Avida sooner or later crashes under the preset's own method.
     "demes": (partial(preset, "demes"), ["-set", "DEMES_SEED_METHOD", "0"], 3300),
