@@ -202,3 +202,15 @@ def test_lysis_is_queued_until_it_changes_a_trait(tmp_path, chance):
     with (tmp_path / "instset-heads.cfg").open("a") as file:
         file.write("\nINST lyse\nINST display-lyse")
     assert compare(tmp_path, 1)[0] > 0.5
+
+
+def test_a_memo_lists_once_what_a_loop_repeats(tmp_path):
+    """Each genome does more arithmetic on its inputs than a memo has room for."""
+    dice = random.Random(4)
+
+    def calculator():
+        steps = "".join(dice.choices(["r", "s", "u", "k", "l", "dc", "ec", "rc", "y"], k=8))
+        return f"wzcagc{'c' * 30}z{NAND}{steps}yrvfcaxgab"
+
+    write_world(tmp_path, CHAIN, {"COPY_MUT_PROB": 0.002}, calculator)
+    assert compare(tmp_path, 4)[1] > 0.3

@@ -6,7 +6,9 @@ depend on the inputs, and CONSTANT for the rest.
 
 import numpy as np
 
-from alifelab.core.kernels import Array, Record, inline, subroutine, widen
+from alifelab.core.kernels import Array, Record, inline, routine, subroutine, widen
+from alifelab.core.machine import seldom
+from alifelab.core.streams import scramble
 from alifelab.worlds.avida.hardware.heads.decoding import (
     CALCULATE,
     MANY_NOPS,
@@ -74,6 +76,7 @@ TRACE = np.dtype(
         ("output_count", "i8"),
         ("shadow", CPU),
         ("needed", "u1", PLACES),
+        ("repeats", "u1", 2048),  # By a hash, the index of an operation or output.
         ("operations", "i8", MAX_OPERATIONS),
         ("outputs", "i8", MAX_OPERATIONS),
     ],
@@ -105,6 +108,43 @@ def _is_bitwise(place: int, value: int) -> bool:
 
 
 @inline
+def _is_looping(trace: Record) -> bool:
+    """The inputs come round again, so a loop mostly repeats what it has listed already."""
+    return bool(trace.copies_at_jump >= 0)
+
+
+@inline
+def _find_repeat(trace: Record, words: Array, last: int, compared: int) -> int:
+    """Return the index of an earlier word with the same of those bits, or else `last`."""
+    slot = scramble(np.uint64(words[last] & compared)) % np.uint64(len(trace.repeats))
+    earlier = widen(trace.repeats[slot])
+    if earlier < last and not (words[earlier] ^ words[last]) & compared:
+        return earlier
+    trace.repeats[slot] = last
+    return last
+
+
+@routine
+def _merge_operation(trace: Record) -> int:
+    """Drop the latest if it is a repeat. Return the index of the one that stands for it."""
+    last = trace.operation_count - 1
+    word = trace.operations[last]
+    _, left, right = places_in(word)
+    constant, result = -widen(CONSTANT in (left, right)), -is_test(word)
+    index = _find_repeat(trace, trace.operations[:], last, operation(255, result, -1, -1, constant))
+    trace.operation_count -= index < last
+    return index
+
+
+@routine
+def _merge_output(trace: Record) -> None:
+    last = trace.output_count - 1
+    constant = -widen(places_in(trace.outputs[last])[1] == CONSTANT)
+    index = _find_repeat(trace, trace.outputs[:], last, operation(255, -1, -1, -1, constant))
+    trace.output_count -= index < last
+
+
+@inline
 def _follow_calculation(trace: Record, cpu: Record, decoded: int, result: int) -> int:
     """List it if it depends on the inputs, and return its value's place."""
     kind, first, second, step = calculation_in(decoded)
@@ -117,6 +157,9 @@ def _follow_calculation(trace: Record, cpu: Record, decoded: int, result: int) -
     )
     varies = left | right != CONSTANT
     trace.operation_count += varies
+    if _is_looping(trace) and varies:
+        seldom()
+        result = FIRST_RESULT + _merge_operation(trace)
     bitwise = (kind == NOT_BOTH) & _is_bitwise(left, left_value) & _is_bitwise(right, right_value)
     return (result + _BITWISE * bitwise) * varies
 
@@ -130,6 +173,9 @@ def _follow_io(rules: Record, cpu: Record, named: int) -> None:
         reactions = reactions_to(rules, cpu, value, trace.inputs_taken, widen(0))
         trace.outputs[np.uint64(trace.output_count)] = trace.last_output | reactions
         trace.output_count += 1
+        if _is_looping(trace):
+            seldom()
+            _merge_output(trace)
     trace.inputs_taken, place = one_more_input(trace.inputs_taken)
     trace.shadow.registers[named] = place + _BITWISE
 
