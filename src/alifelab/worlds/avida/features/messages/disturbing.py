@@ -4,15 +4,17 @@ It is replayed to the present on the scratch CPU, and loses its stretch only if 
 """
 
 from alifelab.core.errors import AlifelabError
-from alifelab.core.kernels import inline, routine
+from alifelab.core.kernels import inline, routine, widen
 from alifelab.worlds.avida.access import finder
 from alifelab.worlds.avida.environment.stores import is_asleep
 from alifelab.worlds.avida.features.messages.inbox import mark_read, oldest, routes_of, words_in
-from alifelab.worlds.avida.hardware.heads.diverting import interrupt, send_to
+from alifelab.worlds.avida.hardware.heads.diverting import NOWHERE, interrupt, send_to, site_after
+from alifelab.worlds.avida.hardware.heads.dividing import mutates_parent
 from alifelab.worlds.avida.model.cpu import IP
 from alifelab.worlds.avida.population.heap import heap_is_full
 from alifelab.worlds.avida.population.state import NONE, State
 from alifelab.worlds.avida.population.tapes import tape_of
+from alifelab.worlds.avida.schedulers.output_queue import has_queue
 from alifelab.worlds.avida.schedulers.replay import (
     await_stretch,
     progress,
@@ -24,12 +26,27 @@ _find = finder("messages")
 
 
 @routine
-def _look_at(state: State, cell: int) -> None:
+def _look_at(state: State, cell: int, cycles: int) -> None:
     """Put it on the scratch CPU, without upsetting the instruction that is under way."""
     call = state.rules.call
     ip, skip = call.ip, call.skip
-    run_on_scratch(state, cell, progress(state, cell))
+    run_on_scratch(state, cell, cycles)
     call.ip, call.skip = ip, skip
+
+
+@inline
+def _is_sure_to_lack(state: State, cell: int, cycles: int, wanted: int) -> bool:
+    """A shortcut: whether that letter cannot be in its memory, so many cycles into its stretch."""
+    cpu, rules = state.cpus[cell], state.rules
+    copies = cycles * (rules.most_threads if rules.threads_at_once else 1)
+    if (
+        not routes_of(state).only_copies[0]
+        or cpu.true_copies_left < copies
+        or has_queue(state, cell)
+    ):
+        return False
+    is_absent = site_after(cpu, tape_of(state, cell), widen(NOWHERE), wanted) == NOWHERE
+    return is_absent and not mutates_parent(cpu, rules)
 
 
 @inline
@@ -43,7 +60,10 @@ def _keep_change(state: State, cell: int) -> None:
 @routine
 def alarm(state: State, cell: int, label: int) -> None:
     """For any organism but the one that raises it. A sleeper does not hear it."""
-    _look_at(state, cell)
+    cycles = progress(state, cell)
+    if _is_sure_to_lack(state, cell, cycles, label):
+        return
+    _look_at(state, cell, cycles)
     if is_asleep(state.scratch.counts, state.rules):
         return
     if send_to(state.scratch.cpu, state.scratch.tape, state.rules, label):
@@ -61,7 +81,10 @@ def handle_message(state: State, cell: int, sender: int) -> None:
     if is_own:
         state.cpus[cell].heads[IP] = call.ip
     else:
-        _look_at(state, cell)
+        cycles = progress(state, cell)
+        if _is_sure_to_lack(state, cell, cycles, handler):
+            return
+        _look_at(state, cell, cycles)
     cpu = state.cpus[cell] if is_own else state.scratch.cpu
     tape = tape_of(state, cell) if is_own else state.scratch.tape
     if interrupt(cpu, tape, state.rules, handler, kind, words_in(content)):

@@ -12,6 +12,7 @@ from alifelab.core.world import Row
 from alifelab.worlds.avida.features.messages import ALARM_LABELS, HANDLERS
 from alifelab.worlds.avida.model.events import Action
 from alifelab.worlds.avida.model.registry import Unit
+from alifelab.worlds.avida.model.setup import Setup
 from alifelab.worlds.avida.population.journal import Journal, Page
 from alifelab.worlds.avida.population.parts import Part
 from alifelab.worlds.avida.population.state import NONE
@@ -37,6 +38,7 @@ class Routes(Struct):
     read: Page
     tracked: Page
     is_tracking: Array = array("?")
+    only_copies: Array = array("?")  # Whether only copy mutations can put a new letter in memory.
     # Working space for a broadcast.
     reached: Array = array("i4")
     is_reached: Array = array("?")
@@ -69,10 +71,20 @@ class Post(Part):
             read=self.logs[READ_LOG].page,
             tracked=self.logs[TRACKED_LOG].page,
             is_tracking=np.zeros(1, bool),
+            only_copies=np.zeros(1, bool),
             reached=np.zeros(cells, np.int32),
             is_reached=np.zeros(cells, bool),
             trail=np.zeros((cells + 1, 3), np.int32),
         )
+        self.adopt(setup)
+
+    def adopt(self, setup: Setup) -> None:
+        super().adopt(setup)
+        kinds, rules = setup.instruction_set.kinds, self.population.state.rules
+        may_write = rules["has_plug_ins"] or any(
+            kind.group == "breed" and kind.link for kind in kinds
+        )
+        self.own.only_copies[0] = rules["shortcuts"] and not (may_write or rules["ALLOC_METHOD"])
 
     def serve(self) -> None:
         for log in self.logs.values():
