@@ -162,3 +162,23 @@ def test_an_opinion_that_is_set_again_changes_no_election(both, remembered):
         assert one.state.traits.tolist() == other.state.traits.tolist()
     assert stretches(plain)[0] == 1
     assert (stretches(quick)[0] > 1) == (remembered > 0)
+
+
+@pytest.mark.parametrize(
+    ("names", "settings", "body"),
+    [
+        (messages.INTERRUPTS, messages.ACTIVE, "bcast1 send-msg-interrupt-type3"),
+        (messages.INTERRUPTS, f"{messages.ACTIVE} THREAD_SLICING_METHOD 1", "bcast1"),
+        (messages.ALARMS, "", "send-alarm-msg-local nop-A"),
+    ],
+    ids=["in turn", "at once", "alarms"],
+)
+def test_a_handler_that_arises_by_mutation_is_not_overlooked(both, names, settings, body):
+    """The founders have none, so most of those that are called need not be replayed."""
+    padded = body + " nop-C" * 20
+    quick, plain = both(messages.evolving(names, f"{settings} COPY_MUT_PROB 0.03", padded, "", 200))
+    assert quick._population.parts["messages"].own.only_copies[0]
+    assert not plain._population.parts["messages"].own.only_copies[0]
+    for _ in range(5):
+        assert stored(quick.step(30)) == stored(plain.step(30))
+    assert quick._population.clock["total_births"] > 100

@@ -37,6 +37,7 @@ from alifelab.worlds.avida.population.state import State
     AVATAR_PLACED,  # (its place, 1 if among the predators), once it has joined a list there
     STRETCHING,  # (cell, its most cycles, 1 if in place), next. Answer 1, to have Python serve
     STOPPED,  # (cell, the outcome), unless to divide. Answer 1, having finished the instruction
+    RESET,  # (cell), once its CPU has started afresh without a divide, if its set `heeds_resets`
     SENDING,  # (cell), to whom to send something. Answer 2 + a cell, or 2 + NONE
     BROADCASTING,  # (cell, hops), an empty message
     SCAVENGING,  # (cell), in a reaction on an hgt resource. Answer how much it finds

@@ -15,6 +15,7 @@ from alifelab.worlds.avida.hardware.contract import finish_instruction, is_at_ta
 from alifelab.worlds.avida.model.cpu import (
     AT_SHARED,
     DIVIDED,
+    HAS_RESET,
     QUEUED,
     REACTED,
     REACTED_FOR_GUEST,
@@ -34,6 +35,7 @@ from alifelab.worlds.avida.population.hooks import (
     CLOCK_MOVED,
     FASTING,
     MERIT_UPDATING,
+    RESET,
     STOPPED,
     STRETCHING,
     UPDATE_BEGINS,
@@ -165,6 +167,8 @@ def _finish_instruction(state: State, cell: int) -> None:
     elif outcome in (TURNS_LEFT, TURNS_RIGHT):
         turn(state, cell, 1 if outcome == TURNS_LEFT else -1)
         return
+    elif outcome == HAS_RESET:
+        call_hooks(state, RESET, cell, 0, 0.0)
     if call_hooks(state, STOPPED, cell, outcome, 0.0):
         return
     cpu, tape, counts = state.cpus[cell], tape_of(state, cell), state.counts[cell, UNDER_WAY]

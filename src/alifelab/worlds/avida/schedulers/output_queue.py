@@ -27,14 +27,21 @@ from alifelab.worlds.avida.hardware.lifecycle import is_qualified
 from alifelab.worlds.avida.model.cpu import QUEUED, REACTED, RUNNING
 from alifelab.worlds.avida.population.feeding import feed_listed
 from alifelab.worlds.avida.population.heap import NO_BLOCK, contents, free_block, take_block
-from alifelab.worlds.avida.population.hooks import FASTING, FED, LOCATING, STOPPED, STRETCHING
+from alifelab.worlds.avida.population.hooks import (
+    FASTING,
+    FED,
+    LOCATING,
+    RESET,
+    STOPPED,
+    STRETCHING,
+)
 from alifelab.worlds.avida.population.state import UNDER_WAY, State
 
 ORIGIN = np.dtype([("time_used", "i8"), ("bonus", "f8")])
 _COUNTS, _ENTRY = ORIGIN.itemsize, LISTED.itemsize
 _CELLS_THAT_QUEUE = 1 << 18  # In the rest of a larger world, memory matters more than time.
 OVERFLOWED = -1
-_WATCHING = (FASTING, FED, LOCATING, STOPPED, STRETCHING)
+_WATCHING = (FASTING, FED, LOCATING, RESET, STOPPED, STRETCHING)
 
 
 @inline

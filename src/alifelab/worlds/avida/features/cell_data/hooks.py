@@ -8,10 +8,9 @@ from alifelab.core.world import Row
 from alifelab.worlds.avida.access import finder
 from alifelab.worlds.avida.features.cell_data import FOR_LIFE, feature, marking
 from alifelab.worlds.avida.hardware.lifecycle import PARENT_RESTARTS
-from alifelab.worlds.avida.model.cpu import HAS_RESET
 from alifelab.worlds.avida.model.registry import Unit
 from alifelab.worlds.avida.population.cell_marks import MARK, CellData
-from alifelab.worlds.avida.population.hooks import CONCEIVED, STOPPED
+from alifelab.worlds.avida.population.hooks import CONCEIVED, RESET
 from alifelab.worlds.avida.population.parts import Part, Place
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.state import NONE, State
@@ -69,7 +68,6 @@ def forget_at_divide(state: State, _: Place, cell: int) -> None:
         _collector(state, cell).traits.has_collected_data &= FOR_LIFE
 
 
-@marking.hook(STOPPED)
-def forget_at_reset(state: State, _: Place, cell: int, outcome: int) -> None:
-    if outcome == HAS_RESET:
-        _collector(state, cell).traits.has_collected_data &= FOR_LIFE
+@marking.hook(RESET)
+def forget_at_reset(state: State, _: Place, cell: int) -> None:
+    _collector(state, cell).traits.has_collected_data &= FOR_LIFE

@@ -9,9 +9,8 @@ from alifelab.core.world import Row
 from alifelab.worlds.avida.access import finder
 from alifelab.worlds.avida.features.flashes import feature
 from alifelab.worlds.avida.hardware.lifecycle import PARENT_RESTARTS
-from alifelab.worlds.avida.model.cpu import HAS_RESET
 from alifelab.worlds.avida.model.registry import Unit
-from alifelab.worlds.avida.population.hooks import DIVIDING, STOPPED, UPDATE_BEGINS
+from alifelab.worlds.avida.population.hooks import DIVIDING, RESET, UPDATE_BEGINS
 from alifelab.worlds.avida.population.journal import Journal, Page
 from alifelab.worlds.avida.population.parts import Part
 from alifelab.worlds.avida.population.state import State
@@ -66,8 +65,6 @@ def forget_at_divide(state: State, own: Pages, cell: int) -> None:
     _find(state, cell).traits.has_seen_flash &= state.rules.DIVIDE_METHOD != PARENT_RESTARTS
 
 
-@feature.hook(STOPPED)
-def forget_at_reset(state: State, own: Pages, cell: int, outcome: int) -> int:
-    if outcome == HAS_RESET:
-        _find(state, cell).traits.has_seen_flash = 0
-    return 0
+@feature.hook(RESET)
+def forget_at_reset(state: State, own: Pages, cell: int) -> None:
+    _find(state, cell).traits.has_seen_flash = 0

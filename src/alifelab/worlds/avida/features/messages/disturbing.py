@@ -4,12 +4,11 @@ It is replayed to the present on the scratch CPU, and loses its stretch only if 
 """
 
 from alifelab.core.errors import AlifelabError
-from alifelab.core.kernels import inline, routine, widen
+from alifelab.core.kernels import inline, routine
 from alifelab.worlds.avida.access import finder
 from alifelab.worlds.avida.environment.stores import is_asleep
 from alifelab.worlds.avida.features.messages.inbox import mark_read, oldest, routes_of, words_in
-from alifelab.worlds.avida.hardware.heads.diverting import NOWHERE, interrupt, send_to, site_after
-from alifelab.worlds.avida.hardware.heads.dividing import mutates_parent
+from alifelab.worlds.avida.hardware.heads.diverting import cannot_copy_in, interrupt, send_to
 from alifelab.worlds.avida.model.cpu import IP
 from alifelab.worlds.avida.population.heap import heap_is_full
 from alifelab.worlds.avida.population.state import NONE, State
@@ -37,16 +36,9 @@ def _look_at(state: State, cell: int, cycles: int) -> None:
 @inline
 def _is_sure_to_lack(state: State, cell: int, cycles: int, wanted: int) -> bool:
     """A shortcut: whether that letter cannot be in its memory, so many cycles into its stretch."""
-    cpu, rules = state.cpus[cell], state.rules
-    copies = cycles * (rules.most_threads if rules.threads_at_once else 1)
-    if (
-        not routes_of(state).only_copies[0]
-        or cpu.true_copies_left < copies
-        or has_queue(state, cell)
-    ):
+    if not routes_of(state).only_copies[0] or has_queue(state, cell):
         return False
-    is_absent = site_after(cpu, tape_of(state, cell), widen(NOWHERE), wanted) == NOWHERE
-    return is_absent and not mutates_parent(cpu, rules)
+    return cannot_copy_in(state.cpus[cell], tape_of(state, cell), state.rules, cycles, wanted)
 
 
 @inline

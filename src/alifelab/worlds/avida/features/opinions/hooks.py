@@ -7,8 +7,7 @@ from alifelab.core.world import Row
 from alifelab.worlds.avida.access import finder
 from alifelab.worlds.avida.features.opinions import feature
 from alifelab.worlds.avida.hardware.lifecycle import PARENT_RESTARTS
-from alifelab.worlds.avida.model.cpu import HAS_RESET
-from alifelab.worlds.avida.population.hooks import DIVIDED_AND_DONE, STOPPED
+from alifelab.worlds.avida.population.hooks import DIVIDED_AND_DONE, RESET
 from alifelab.worlds.avida.population.parts import Part, Place
 from alifelab.worlds.avida.population.state import State
 
@@ -28,10 +27,10 @@ def forget_at_divide(state: State, _: Place, cell: int, survives: int) -> None:
         _forget(state, cell)
 
 
-@feature.hook(STOPPED)
-def forget_at_reset(state: State, _: Place, cell: int, outcome: int) -> None:
+@feature.hook(RESET)
+def forget_at_reset(state: State, _: Place, cell: int) -> None:
     """A divide that fails and resets, which leaves the memory allocated, does not count."""
-    if outcome == HAS_RESET and not state.cpus[cell].allocated:
+    if not state.cpus[cell].allocated:
         _forget(state, cell)
 
 

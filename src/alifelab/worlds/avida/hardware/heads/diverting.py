@@ -7,6 +7,7 @@ import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, widen
 from alifelab.worlds.avida.hardware.heads.declaring import modified
+from alifelab.worlds.avida.hardware.heads.dividing import mutates_parent
 from alifelab.worlds.avida.hardware.heads.extension import THREAD, TO_BEGIN, extended, thread_at
 from alifelab.worlds.avida.hardware.heads.operations import following
 from alifelab.worlds.avida.hardware.heads.threads import fork, park, take_up
@@ -27,6 +28,15 @@ def site_after(cpu: Record, tape: Array, start: int, wanted: int) -> int:
         if site < stop and wanted != NOWHERE:
             return site
     return NOWHERE
+
+
+@inline
+def cannot_copy_in(cpu: Record, tape: Array, rules: Record, cycles: int, wanted: int) -> bool:
+    """Whether its memory lacks that letter, and suffers no mutation for so many cycles."""
+    copies = cycles * (rules.most_threads if rules.threads_at_once else 1)
+    if cpu.true_copies_left < copies or mutates_parent(cpu, rules):
+        return False
+    return site_after(cpu, tape, widen(NOWHERE), wanted) == NOWHERE
 
 
 @inline
