@@ -8,10 +8,12 @@ from avida.test_shortcuts import random_genome, stored
 from avida_folders import make_folder, read_folder
 
 from alifelab.core.checkpoint import Saved, by_field
+from alifelab.core.output import OutputFolder
 from alifelab.worlds.avida.hardware.rules import compile_rules
 from alifelab.worlds.avida.population.population import Population
 from alifelab.worlds.avida.population.restoring import restore
 from alifelab.worlds.avida.population.storage import store
+from alifelab.worlds.avida.reports import histograms
 from alifelab.worlds.avida.simulation import Simulation
 
 NOT, NAND = "yopcuy", "ycyuy"  # Each does its task wherever it stands.
@@ -214,3 +216,19 @@ def test_a_memo_lists_once_what_a_loop_repeats(tmp_path):
 
     write_world(tmp_path, CHAIN, {"COPY_MUT_PROB": 0.002}, calculator)
     assert compare(tmp_path, 4)[1] > 0.3
+
+
+def test_actual_fitnesses_are_for_the_inputs_that_get_2_has_just_drawn(tmp_path, monkeypatch):
+    write_world(tmp_path, MIXED, {"COPY_MUT_PROB": 0}, lambda: f"wzcagczA{NOT}vfcaxgab")
+    with (tmp_path / "instset-heads.cfg").open("a") as file:
+        file.write("\nINST get-2")
+    with (tmp_path / "events.cfg").open("a") as file:
+        file.write("\nu 9 PrintLogFitnessHistogram fitnesses.dat ACTUAL")
+    tried, real = [], histograms.try_genotypes
+    monkeypatch.setattr(histograms, "try_genotypes", lambda *it: tried.append(it[2]) or real(*it))
+    run = Simulation(read_folder(tmp_path), 1, OutputFolder(tmp_path / "data"))
+    run.begin()
+    run.step(10)
+    assert run.population.state.queues["block"].any()
+    cpus, _ = run.population.present_cpus(run.population.occupied_cells())
+    assert np.array_equal(tried, [cpus["inputs"]])

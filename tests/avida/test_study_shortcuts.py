@@ -122,6 +122,18 @@ def test_quiet_cycles_and_memos_change_no_repro(tmp_path, settings, has_memos):
     assert (organisms["follows_memo"] & (organisms["outcome"] == REPRODUCED)).any() == has_memos
 
 
+def test_only_those_that_execute_repro_germ_flag_become_germ_cells(tmp_path):
+    """Each deme's genome ends with one kind of repro, and begins with the other, which fails."""
+    events = f"u begin InjectSequence A{'c' * 20}B 0\nu begin InjectSequence B{'c' * 20}A 10\n"
+    folder = make_folder(tmp_path, events, WORLD_X=5, WORLD_Y=4, NUM_DEMES=2, COPY_MUT_PROB=0)
+    with (folder / "instset-heads.cfg").open("a") as file:
+        file.write("\nINST repro\nINST repro-germ-flag\n")
+    run = Simulation(read_folder(folder, DIVIDE_INS_PROB=0, DIVIDE_DEL_PROB=0), 1, None)
+    run.begin()
+    run.step(20)
+    assert run.population.traits["is_germ"].tolist() == [1] * 10 + [0] * 10
+
+
 @pytest.mark.parametrize("settings", [AT_THE_END, {"IMPLICIT_REPRO_TIME": 150}])
 def test_foresight_allows_for_implicit_repro(tmp_path, settings):
     dice, setup = random.Random(1), read_folder(make_folder(tmp_path, "", **settings))

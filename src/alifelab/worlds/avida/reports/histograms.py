@@ -165,7 +165,7 @@ class PrintLogFitnesses(Print):
     def _fitnesses(self, population: Population) -> Array:
         if self.mode == "CURRENT":
             return living(population, "fitness")
-        inputs = population.state.cpus["inputs"][population.occupied_cells()]
+        inputs = population.present_cpus(population.occupied_cells())[0]["inputs"]
         tests = try_genotypes(population, living(population, "genotype"), inputs)
         return actual_fitnesses(population, tests)
 

@@ -1,6 +1,6 @@
 """The moments at which demes, and their germ cells, are kept up."""
 
-from alifelab.core.kernels import widen
+from alifelab.core.kernels import Record, widen
 from alifelab.core.world import Row
 from alifelab.worlds.avida.access import Organism, finder, own_struct
 from alifelab.worlds.avida.features.demes import (
@@ -14,6 +14,7 @@ from alifelab.worlds.avida.features.demes import (
 from alifelab.worlds.avida.features.demes.part import Demes
 from alifelab.worlds.avida.features.demes.state import DemeState
 from alifelab.worlds.avida.model.cpu import IP, REPRODUCED
+from alifelab.worlds.avida.model.setup import Setup
 from alifelab.worlds.avida.population import hooks
 from alifelab.worlds.avida.population.demes import KEPT_BY_CLONES
 from alifelab.worlds.avida.population.parts import Part, Place
@@ -76,6 +77,14 @@ def note_meal(state: State, _: Place, cell: int, __: int, consumed: float) -> No
     if state.rules.elaborate:
         traits.next_germ_propensity += yields.germ_addend
         traits.next_germ_propensity *= yields.germ_factor
+
+
+def _fill_rules(rules: Record, setup: Setup) -> None:
+    """A memo does not say which instruction made the offspring."""
+    rules["makes_memos"] &= "repro-germ-flag" not in setup.instruction_set.names
+
+
+germ_soma.fill_rules = _fill_rules
 
 
 @germ_soma.hook(hooks.DIVIDING)
