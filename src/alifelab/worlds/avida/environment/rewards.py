@@ -4,35 +4,25 @@ A CPU's `counts` hold its tasks, then its reactions, then (if they are counted) 
 If `rules.elaborate` has an address, the work is handed to elaborate.py.
 """
 
-import numpy as np
-
 from alifelab.core.kernels import Array, Record, call_at, call_for_float, inline, routine, widen
 from alifelab.core.machine import lowest_bit, seldom
 from alifelab.worlds.avida.environment.arithmetic import computes
+from alifelab.worlds.avida.environment.listing import (
+    MOST_OTHERS_LISTED,
+    NOT_A_STOP,
+    TABLE_BITS,
+    has_room_in_queue,
+    list_output,
+    queue_output,
+)
 from alifelab.worlds.avida.environment.notes import is_stolen
 from alifelab.worlds.avida.environment.tasks import NOT_LOGIC
-from alifelab.worlds.avida.model.cpu import INPUTS, QUEUED
+from alifelab.worlds.avida.model.cpu import INPUTS
 
 NO_RESOURCE = -1
 ADD, MULTIPLY, POWER, LINEAR, ENZYME, EXPONENTIAL, ENERGY = range(7)
 GIVE, FIND, REACT = range(3)  # The steps of elaborate.py.
 ON_OUTPUT, ON_DIVIDE, ON_PARASITE_OUTPUT = range(3)  # A requisite's `occasions` has a bit for each.
-
-# Outputs are listed as a CPU runs, for schedulers/output_queue.py.
-LISTED = np.dtype(
-    [
-        ("age", "u2"),  # Its lowest bits.
-        ("size", "i2"),  # Of the memory.
-        # Its truth table, and above that a bit for each other task that it does. An instruction
-        # that only tallies has NO_TALLY here, or FIRST_TALLY less the tally's number.
-        ("table", "i2"),
-        ("outcome", "i2"),
-    ]
-)
-NO_TALLY, FIRST_TALLY = -1, -2
-MOST_LISTED = 1024
-_TABLE_BITS, MOST_OTHERS_LISTED = 9, 6
-NOT_A_STOP = -1  # In place of an outcome, where no resource is touched.
 
 Inputs = tuple[int, int, int]
 
@@ -97,7 +87,7 @@ def _add_other_tasks(
             performed = computes(task.formula, output, inputs, inputs_read)
         if performed:
             _add_to_set(rules, task)
-            rules.triggering_table |= 1 << _TABLE_BITS + min(index, MOST_OTHERS_LISTED)
+            rules.triggering_table |= 1 << TABLE_BITS + min(index, MOST_OTHERS_LISTED)
 
 
 @inline
@@ -120,7 +110,7 @@ def find_reactions(
 @inline
 def trigger_listed(rules: Record, listed: int) -> None:
     """Trigger those of an output that was listed with this as its `table`."""
-    others, table = listed >> _TABLE_BITS, listed & (1 << _TABLE_BITS) - 1
+    others, table = listed >> TABLE_BITS, listed & (1 << TABLE_BITS) - 1
     reactions = rules.reactions_of_table[table]
     if others:
         _begin_set(rules, table)
@@ -251,19 +241,6 @@ def react_later(cpu: Record, counts: Array, rules: Record, occasion: int) -> Non
 
 
 @inline
-def list_output(cpu: Record, rules: Record, outcome: int) -> None:
-    entry = rules.listed[min(rules.listed_count, MOST_LISTED)]
-    entry.age, entry.size, entry.table = cpu.time_used, cpu.size, rules.triggering_table
-    entry.outcome = outcome
-    rules.listed_count += 1
-
-
-@inline
-def has_room_in_queue(cpu: Record, rules: Record) -> bool:
-    return bool(cpu.time_used < rules.queues_until and 2 * rules.listed_count <= MOST_LISTED)
-
-
-@inline
 def note_inputs(cpu: Record) -> None:
     for index in range(INPUTS):
         cpu.inputs_at_output[index] = cpu.recent_inputs[index]
@@ -288,9 +265,8 @@ def _react_or_wait(cpu: Record, counts: Array, rules: Record, occasion: int) -> 
     if not has_room_in_queue(cpu, rules):
         note_inputs(cpu)
         return False
-    list_output(cpu, rules, widen(QUEUED))
+    queue_output(cpu, rules)
     _count_tasks(counts, rules, done)  # They count whatever the resources then give.
-    rules.last_queued = cpu.time_used
     return True
 
 

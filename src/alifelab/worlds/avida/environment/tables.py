@@ -18,6 +18,7 @@ from alifelab.worlds.avida.environment.definitions import (
 )
 from alifelab.worlds.avida.environment.graded import ATTEMPT
 from alifelab.worlds.avida.environment.inputs import INPUT_TOPS, RANDOM_BITS
+from alifelab.worlds.avida.environment.listing import LISTED, MOST_LISTED, MOST_OTHERS_LISTED
 from alifelab.worlds.avida.environment.notes import (
     PLACES,
     RETOOLING,
@@ -27,9 +28,6 @@ from alifelab.worlds.avida.environment.notes import (
     note_places,
 )
 from alifelab.worlds.avida.environment.rewards import (
-    LISTED,
-    MOST_LISTED,
-    MOST_OTHERS_LISTED,
     MULTIPLY,
     NO_RESOURCE,
     ON_DIVIDE,

@@ -387,7 +387,7 @@ class Population:
         """Move the tapes to a new heap with room to spare, and forget all memos and copies.
 
         That frees blocks of lengths that are no longer asked for. It is also needed after a
-        change to the rules, or to CPUs whose stretches go on; and before that, `catch_up` is.
+        change to the rules, or to CPUs whose stretches go on. Call `catch_up` before making one.
         """
         old, organisms, queues = self.state.heap, self.state.organisms, self.state.queues
         owned = np.concatenate(

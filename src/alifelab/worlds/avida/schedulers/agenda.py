@@ -11,6 +11,7 @@ import numpy as np
 from alifelab.core.kernels import Array, Record, inline, routine, widen
 from alifelab.core.machine import seldom
 from alifelab.core.streams import count_below, erlang, gamma, random_bits
+from alifelab.worlds.avida.population.hooks import CLOCK_MOVED, call_hooks
 from alifelab.worlds.avida.population.state import NONE, State
 
 CONSTANT, PROBABILISTIC, INTEGRATED, BY_WHOLE_MERIT = 0, 1, 2, 5
@@ -144,7 +145,19 @@ def cycles_done(clock: Record, rules: Record, organism: Record) -> int:
 
 
 @inline
-def losing_precision(clock: Record, cells: int) -> bool:
+def wait_until(clock: Record, due: float) -> bool:
+    """Return False, and do nothing, if the update ends first."""
+    wait = max(due - clock.now, 0.0)
+    # Time passes at total_rate cycles a unit. With nothing due, the product is not finite.
+    if not (clock.total_rate > 0 and wait * clock.total_rate <= clock.budget + BUDGET_ROUNDING):
+        return False
+    clock.budget -= wait * clock.total_rate
+    clock.now += wait
+    return True
+
+
+@inline
+def _is_losing_precision(clock: Record, cells: int) -> bool:
     """Merits span many orders of magnitude, which running sums and a running clock cannot."""
     return (
         clock.now * clock.total_rate > max(2.0**26, 256.0 * cells)
@@ -153,7 +166,7 @@ def losing_precision(clock: Record, cells: int) -> bool:
 
 
 @routine
-def rebase(state: State) -> None:
+def _rebase(state: State) -> None:
     """Move the clock back to zero, and sum the merits afresh."""
     clock, rules = state.clock, state.rules
     shift = np.floor(clock.now) if rules.SLICING_METHOD == CONSTANT else clock.now
@@ -168,6 +181,14 @@ def rebase(state: State) -> None:
             clock.total_merit += min(organism.merit, _FASTEST)
     clock.peak_merit = clock.total_merit
     build_agenda(state.agenda, state.organisms)
+
+
+@inline
+def keep_precision(state: State) -> None:
+    if _is_losing_precision(state.clock, len(state.organisms)):
+        old_now = state.clock.now
+        _rebase(state)
+        call_hooks(state, CLOCK_MOVED, 0, 0, old_now)
 
 
 @inline

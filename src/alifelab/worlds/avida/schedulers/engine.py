@@ -32,7 +32,6 @@ from alifelab.worlds.avida.population.hazards import strike
 from alifelab.worlds.avida.population.heap import heap_is_short
 from alifelab.worlds.avida.population.hooks import (
     ALARM,
-    CLOCK_MOVED,
     FASTING,
     MERIT_UPDATING,
     RESET,
@@ -55,31 +54,26 @@ from alifelab.worlds.avida.population.state import (
 )
 from alifelab.worlds.avida.population.tapes import tape_of
 from alifelab.worlds.avida.schedulers.agenda import (
-    BUDGET_ROUNDING,
     draw_due,
     first_due,
-    losing_precision,
-    next_due,
-    rebase,
+    keep_precision,
     set_due,
+    wait_until,
 )
 from alifelab.worlds.avida.schedulers.in_place import goes_in_place, note_calm, run_privately
 from alifelab.worlds.avida.schedulers.look_ahead import call_off, look_ahead, reach_end
 from alifelab.worlds.avida.schedulers.output_queue import (
     could_queue,
     drop_queue,
-    has_enough_bonus,
-    pass_queued_output,
-    reward_queued,
 )
 from alifelab.worlds.avida.schedulers.prefetching import (
     prefetch_cell,
     prefetch_extinction,
     prefetch_genome,
-    prefetch_output,
     prefetch_stretch,
 )
-from alifelab.worlds.avida.schedulers.replay import await_stretch, run_on_scratch, take_from_scratch
+from alifelab.worlds.avida.schedulers.queue_passing import pass_queued_outputs
+from alifelab.worlds.avida.schedulers.replay import await_stretch
 from alifelab.worlds.avida.schedulers.swapping import make_move
 
 # Why `advance` returned.
@@ -87,7 +81,6 @@ ARRIVED, PAUSED, NEEDS_HEAP, NEEDS_GENEBANK, NEEDS_PYTHON = range(5)
 
 CYCLES_PER_CALL = 10_000_000  # Some tens of milliseconds.
 _CYCLES_PER_EVENT = 50
-_OUTPUTS_AT_ONCE = 10_000
 LONGEST_STRETCH = 20_000
 _DIVERTIBLE_STRETCH = 100  # An alarm or an interrupt wastes the rest of one.
 
@@ -207,57 +200,6 @@ def apply_outcome(state: State, cell: int) -> None:
 
 
 @inline
-def _keep_precision(state: State) -> None:
-    if losing_precision(state.clock, len(state.organisms)):
-        old_now = state.clock.now
-        rebase(state)
-        call_hooks(state, CLOCK_MOVED, 0, 0, old_now)
-
-
-@inline
-def _wait_until(clock: Record, due: float) -> bool:
-    """Return False, and do nothing, if the update ends first."""
-    wait = max(due - clock.now, 0.0)
-    # Time passes at total_rate cycles a unit. With nothing due, the product is not finite.
-    if not (clock.total_rate > 0 and wait * clock.total_rate <= clock.budget + BUDGET_ROUNDING):
-        return False
-    clock.budget -= wait * clock.total_rate
-    clock.now += wait
-    return True
-
-
-@routine
-def _pass_queued_outputs(state: State, cell: int) -> int:
-    """Deal with one that is due, and with any that come next. Return how many."""
-    clock, rules, passed = state.clock, state.rules, 0
-    while True:
-        organism, passed = state.organisms[cell], passed + 1
-        upcoming = next_due(state.agenda, cell)
-        first, end = pass_queued_output(state, cell)
-        prefetch_output(state, upcoming)
-        # The next stretch is drawn before the reward, since the two can then overlap.
-        _keep_precision(state)
-        rng, due = clock.rng, draw_due(clock, rules, organism, cell, widen(organism.cycles))
-        reward_queued(state, cell, first, end)
-        set_due(state.agenda, organism, cell, due)
-        if not has_enough_bonus(state.cpus[cell], rules):
-            clock.rng = rng
-            run_on_scratch(state, cell, widen(0))
-            take_from_scratch(state, cell)
-            await_stretch(state, cell)
-            note_calm(organism, rules, True)
-            return passed
-        cell, due = upcoming, state.organisms[upcoming].due
-        is_next = (
-            cell == first_due(state.agenda)
-            and state.organisms[cell].outcome == QUEUED
-            and max(due, clock.now) < state.alarm[0]
-        )
-        if not (is_next and passed < _OUTPUTS_AT_ONCE and _wait_until(clock, due)):
-            return passed
-
-
-@inline
 def _reached(clock: Record, generation: float, births: float) -> bool:
     return clock.living == 0 or clock.last_generation >= generation or clock.total_births >= births
 
@@ -281,7 +223,7 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
                 continue
             call_hooks(state, UPDATE_ENDS, 0, 0, 0.0)
             end_update(clock)
-        _keep_precision(state)
+        keep_precision(state)
         if clock.waiting:
             cell = widen(state.waiting[clock.waiting - 1])
             if state.organisms[cell].genotype != NONE:
@@ -323,14 +265,14 @@ def advance(state: State, first_tick: int, last_tick: int, generation: float, bi
             upcoming = first_due(agenda)
         cell = upcoming
         organism = state.organisms[cell]
-        if not _wait_until(clock, min(organism.due, alarm)):
+        if not wait_until(clock, min(organism.due, alarm)):
             _spend_budget(state)
             work += _CYCLES_PER_EVENT
             continue
         if alarm < organism.due:
             continue
         if organism.outcome == QUEUED:
-            work += _CYCLES_PER_EVENT * _pass_queued_outputs(state, cell)
+            work += _CYCLES_PER_EVENT * pass_queued_outputs(state, cell)
             continue
         set_due(agenda, organism, cell, math.inf)
         upcoming = first_due(agenda)

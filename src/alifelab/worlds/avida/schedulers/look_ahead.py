@@ -1,7 +1,8 @@
 """Finding where a stretch will end, and bringing the organism there when it is due.
 
 What was found is kept in one of three ways: by the genotype's memo, as a copy of the CPU at the
-stretch's end, or not at all, and then the stretch is run again.
+stretch's end, or not at all, and then the stretch is run again. An organism with a queue of
+outputs (output_queue.py) is looked ahead through several stretches, to the end of the last.
 """
 
 from alifelab.core.kernels import Array, Record, inline, routine, view, widen

@@ -14,7 +14,7 @@ import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, routine, view, widen
 from alifelab.core.machine import CACHE_LINE, WORD, copy_bytes, record_in, set_word, word_at
-from alifelab.worlds.avida.environment.rewards import (
+from alifelab.worlds.avida.environment.listing import (
     FIRST_TALLY,
     LISTED,
     MOST_LISTED,

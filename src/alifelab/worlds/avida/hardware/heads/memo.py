@@ -10,7 +10,7 @@ import numpy as np
 
 from alifelab.core.kernels import Array, Record, inline, routine, view, widen
 from alifelab.core.machine import WORD, copy_bytes, copy_record, record_in, word_at
-from alifelab.worlds.avida.environment.rewards import LISTED
+from alifelab.worlds.avida.environment.listing import LISTED
 from alifelab.worlds.avida.hardware.heads.dataflow import TRACE, needed_operations
 from alifelab.worlds.avida.hardware.heads.dividing import least_executed, mutates_parent
 from alifelab.worlds.avida.hardware.heads.extension import TO_BEGIN, extended
@@ -202,7 +202,10 @@ def check_memo(
 def follow_memo(
     block: Array, cpu: Record, genome: Array, counts: Array, rules: Record, offspring: Array
 ) -> None:
-    """Bring a CPU to its divide, but for its output and for what dividing resets."""
+    """Bring a CPU to its divide, but for its output and for what dividing resets.
+
+    So a hook on a divide cannot read its heads, registers or flags, unless it turns memos off.
+    """
     memo, size = memo_in(block, rules), widen(cpu.size)
     copy_record(rules.spare_cpu, cpu)
     cpu.time_used, cpu.mating = memo.cycles, memo.matings[1]

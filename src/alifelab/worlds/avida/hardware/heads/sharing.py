@@ -8,17 +8,17 @@ goes on past instructions that only add to a tally.
 from alifelab.core.kernels import Array, Record, call_at, inline, routine, widen
 from alifelab.core.machine import WORD, set_word, word_at
 from alifelab.core.structs import struct_at, struct_type
-from alifelab.worlds.avida.environment.rewards import (
+from alifelab.worlds.avida.environment.listing import (
     FIRST_TALLY,
     NO_TALLY,
     has_room_in_queue,
-    list_output,
+    queue_output,
 )
 from alifelab.worlds.avida.hardware.heads.declaring import nop_at
 from alifelab.worlds.avida.hardware.heads.interpreter import finish_shared
 from alifelab.worlds.avida.hardware.lifecycle import count_instruction
 from alifelab.worlds.avida.hardware.tape import letter, mark_executed
-from alifelab.worlds.avida.model.cpu import AT_SHARED, BX, IP, NOPS, QUEUED, RUNNING, SHARED
+from alifelab.worlds.avida.model.cpu import AT_SHARED, BX, IP, NOPS, RUNNING, SHARED
 from alifelab.worlds.avida.population.state import State
 
 _STATE = struct_type(State)
@@ -81,8 +81,7 @@ def _queue_tally(cpu: Record, tape: Array, counts: Array, rules: Record) -> bool
     if not _rehearse(cpu, tape, counts, rules):
         cpu.heads[IP], cpu.rng = ip, rng
         return False
-    list_output(cpu, rules, widen(QUEUED))
-    rules.last_queued = cpu.time_used
+    queue_output(cpu, rules)
     return True
 
 
