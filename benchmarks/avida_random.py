@@ -84,7 +84,8 @@ def _file_figures(name, text):
     lines = [line for line in text.splitlines() if not (is_table and line[:1] in ("#", ""))]
     if name.endswith(":divides.dat"):
         lines.sort(key=lambda line: int(line.partition(",")[0]))
-    if "org_loc" in name:  # Its rows are in another order, so only each column's values compare.
+    # Their rows are in another order, so only each column's values compare.
+    if "org_loc" in name or "prey_flocking" in name:
         columns = zip(*(line.split(",") for line in lines if line[:1].isdigit()), strict=False)
         lines = list(
             map(",".join, zip(*(sorted(each, key=float) for each in columns), strict=True))
@@ -245,7 +246,7 @@ def examine(seed, avida, out):
         text = draft.text("avida.cfg") + draft.text("environment.cfg") + draft.text("events.cfg")
         if any(re.search(cause, text, re.MULTILINE) for cause in KNOWN_THROUGHOUT):
             return "differs, for what may be a known cause"
-        speculates = ("avida.cfg", "SPECULATIVE 1") in draft.lines
+        speculates = re.search("^SPECULATIVE [^0]", text, re.MULTILINE)
         if speculates and not differences(draft.without_speculation(), avida, ROUNDS[-1:], found):
             return "agrees, but only with SPECULATIVE 0"
         counts = sample(draft.case(), range(1, 17), avida)

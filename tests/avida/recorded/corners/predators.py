@@ -106,6 +106,12 @@ def scene(names, settings, aggression=0.15, reports=(), events=(), **more):
     )
 
 
+def _with_ageing_incs(case):
+    listed = case.files["instset-heads.cfg"]
+    case.files["instset-heads.cfg"] = listed.replace("INST inc\n", "INST inc:addl_time_cost=3\n")
+    return case
+
+
 _BINS = "USE_RESOURCE_BINS 1 RESOURCE_GIVEN_ON_INJECT 40 RETURN_STORED_ON_DEATH 1"
 _IN_GROUPS, _AT_ONCE = "USE_FORM_GROUPS 1 DEFAULT_GROUP 0", "MERIT_INC_APPLY_IMMEDIATE 1"
 _ON_TEST_CPU = Group(_OWN, f"PRED_PREY_SWITCH 0 {_IN_GROUPS}", None, experimental.KIT)
@@ -148,6 +154,10 @@ EXACT = {
         GUARDING, "JUV_PERIOD 7 PRED_PREY_SWITCH -1 AVE_TIME_SLICE 9", 0.4, ["OrgGuardData"],
         environment=_FOOD.replace("=-2", "=3") + _SHELTERS,
     ),
+    "guards come of age by costs in time": _with_ageing_incs(scene(
+        GUARDING, "JUV_PERIOD 14 PRED_PREY_SWITCH -1 AVE_TIME_SLICE 9", 0.4,
+        ["OrgGuardData", "DenData"], environment=_FOOD.replace("=-2", "=3") + _SHELTERS,
+    )),
     "dominant foragers": world(
         "", f"{EXACTLY} SLICING_METHOD 0 BIRTH_METHOD 8 MIN_CYCLES 60",
         [

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from avida.recorded import parasite_cases
-from avida.recorded.cases import EXACTLY, WORKER, alone, side_by_side
+from avida.recorded.cases import EXACTLY, NAMES, WORKER, alone, instruction_set, side_by_side
 from avida.recorded.harness import Case, record, results_of
 from avida.recorded.research_cases import REPRO_WORKER, WIDER_SET
 
@@ -59,6 +59,19 @@ def mutants(settings, events):
     return world(f"WORLD_X 6 WORLD_Y 6 COPY_MUT_PROB 0.02 {settings}", start, 30)
 
 
+def ageing(settings, events, updates=40):
+    """Each nand ages an organism by 9 more cycles. WORKER executes many, and SHORT only one."""
+    start = f"i InjectSequence {SHORT} 0 18 100 | i InjectSequence {WORKER} 18 36 100 | {events}"
+    names = [name + ":addl_time_cost=9" * (name == "nand") for name in NAMES]
+    return world(
+        f"WORLD_X 6 WORLD_Y 6 SPECULATIVE 0 {settings}",
+        start,
+        updates,
+        "REACTION NOT not process:value=0:type=add\nREACTION OR or process:value=0:type=add\n",
+        instset__heads_cfg=instruction_set(names),
+    )
+
+
 def in_the_older_format():
     columns = "id parent_id num_cpus total_cpus length merit gest_time update_born depth sequence"
     rows = [f"7 -1 4 9 50 40 200 3 5 {SHORT}", f"9 7 5 9 51 40 200 6 6 {SHORT[:20]}m{SHORT[20:]}"]
@@ -71,6 +84,14 @@ def in_the_older_format():
 EXACT = {
     "a population in the older format": in_the_older_format(),
     "every update, by generations": alone(timing="g begin:all:end"),
+    "every update, from before the first until it": alone(timing="u begin:all:0"),
+    "a deme's last injection is its germ": world(
+        f"{EXACTLY} WORLD_X 1 WORLD_Y 6 NUM_DEMES 2 DEMES_USE_GERMLINE 2 DEMES_SEED_METHOD 1 "
+        "GERMLINE_COPY_MUT 0 GERMLINE_INS_MUT 0 GERMLINE_DEL_MUT 0",
+        f"i InjectSequence {SHORT} 0 6 | i InjectSequence {WORKER} 1 | i InjectSequence {WORKER} 4 "
+        "| u 0 InjectWholeGenomeDuplications | u 0 ReplicateDemes all",
+        2,
+    ),
     "a CELL line comes first": resources("CELL food:4:initial=1\nRESOURCE food:inflow=10\n", ""),
     "SetResource after a CELL line": resources(
         "CELL food:4:initial=1\nCELL light:2:initial=3\nRESOURCE air:geometry=grid light\n"
@@ -108,6 +129,7 @@ EXACT = {
     "Inject records tasks, without their quality": lone(
         "MAX_CPU_THREADS 2 INJECT_RESETS_TASKS 1", parasite_cases.PARASITE
     ),
+    "a divide outside its habitat measures nothing": alone("REQUIRED_PREY_HABITAT 4"),
     "THRESHOLD is read once": side_by_side(
         f"u 1 SetConfig THRESHOLD 1\nu 2 InjectSequence {WORKER} 0 2"
     ),
@@ -128,6 +150,16 @@ STATISTICAL = {
         20,
         instset__heads_cfg=WIDER_SET["instset-heads.cfg"],
     ),
+    **{
+        f"costs in time decide BIRTH_METHOD {method}": ageing(
+            f"{EXACTLY} BIRTH_METHOD {method}", "u 10:10 PrintTasksData"
+        )
+        for method in (9, 10)
+    },
+    "costs in time count between tasks": ageing(
+        "TASK_SWITCH_PENALTY_TYPE 2", "u 20 PrintIntrinsicTaskSwitchingCostData", 20
+    ),
+    "costs in time count in judging a parent": ageing(f"{EXACTLY} STERILIZE_BENEFICIAL 1", "", 60),
     # With one number for all, Avida's runs would share their mutations, and be no fair sample.
     "SetRandomSeed": mutants("", "u 0 SetRandomSeed OWN_SEED"),
     "ZeroMuts reaches germlines": demes(

@@ -87,8 +87,7 @@ def inject(
     given = {name: np.full(len(cells), value) for name, value in columns.items()}
     population.admit(list(members), founders, arrivals, given)
     for part in population.parts.values():
-        for sequence, group, slot in zip(members, groups, founders["slot"].tolist(), strict=True):
-            part.note_injection(cells[group], sequence, slot)
+        part.note_injection(arrivals, list(members), founders["slot"])
 
 
 def place_ancestors(population: Population, ancestors: Sequence[Ancestor]) -> None:

@@ -46,7 +46,7 @@ class Timetable:
             for index in indices:
                 event, first = self.events[index], index + 1
                 time = _OVER if event.interval is None else float(times[index]) + event.interval
-                times[index] = time if time <= self.stops[index] else _OVER
+                times[index] = _OVER if event.interval and time > self.stops[index] else time
                 yield event.action, index < indices[-1] or index < self._last_unsure
                 if has_moved := not event.action.only_looks and self._readings() != readings:
                     break
@@ -70,6 +70,7 @@ class Timetable:
             return _OVER
         times = self.next_times[rows]
         if trigger != "generation":  # Only that reading can fall.
-            times = times[times <= self.stops[rows]]
+            soonest = np.maximum(times * (times != _BEGIN), self.reading(trigger))
+            times = times[soonest <= self.stops[rows]]
         earliest = float(times[times.argmin()]) if len(times) else _OVER
         return -math.inf if earliest <= _BEGIN and _BEGIN in times else earliest

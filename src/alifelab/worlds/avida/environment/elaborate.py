@@ -56,7 +56,7 @@ from alifelab.worlds.avida.environment.tasks import (
     OF_RICHEST,
     PHEROMONE_LEVEL,
 )
-from alifelab.worlds.avida.model.cpu import INPUTS
+from alifelab.worlds.avida.model.cpu import INPUTS, age_of
 from alifelab.worlds.avida.population.feeding import scavenge
 
 
@@ -383,9 +383,9 @@ def _note_switch(cpu: Record, counts: Array, rules: Record, number: int) -> int:
     if 0 <= last < rules.reaction_count:
         switch = rules.yields.switches[rules.yields.switch_count]
         switch[0], switch[1] = last, number
-        switch[2] = cpu.time_used - counts[rules.notes.last_cycle]
+        switch[2] = age_of(cpu) - counts[rules.notes.last_cycle]
         rules.yields.switch_count += 1
-    counts[rules.notes.last_cycle] = cpu.time_used
+    counts[rules.notes.last_cycle] = age_of(cpu)
     return widen(last != -1 and last != number)
 
 
@@ -423,7 +423,7 @@ def _count_tasks(counts: Array, rules: Record) -> None:
 
 @inline
 def _add_performances(cpu: Record, counts: Array, rules: Record) -> None:
-    age, different = float(cpu.time_used + cpu.extra_time), 0.0
+    age, different = float(age_of(cpu)), 0.0
     for task in range(rules.task_count):
         different += counts[task] > 0
     for task in rules.tasks_done[: rules.yields.task_count]:

@@ -14,6 +14,7 @@ from alifelab.worlds.avida.formats.tables import header
 from alifelab.worlds.avida.hardware.lifecycle import PARENT_RESTARTS
 from alifelab.worlds.avida.hardware.turn_notes import EXECUTIONS, turn_notes
 from alifelab.worlds.avida.model.assembly import PLACE, number_of
+from alifelab.worlds.avida.model.cpu import age_of
 from alifelab.worlds.avida.model.registry import Unit
 from alifelab.worlds.avida.population.hooks import DIVIDING
 from alifelab.worlds.avida.population.parts import Part
@@ -84,7 +85,7 @@ def note_divide(state: State, own: Lines, cell: int) -> None:
     parent, row = state.organisms[cell], own.rows[own.used[0]]
     row[0], row[1] = state.clock.update, state.genebank.genotypes[parent.genotype].id
     row[2], row[3] = traits.logged_id, state.clock.tick - parent.born
-    row[4] = state.cpus[cell].time_used + state.cpus[cell].extra_time
+    row[4] = age_of(state.cpus[cell])
     counts, is_counted = state.counts[cell, UNDER_WAY], rules.feature_places[_COUNTING].is_used
     row[5] = counts[len(counts) + rules.notes.turns + EXECUTIONS] if is_counted else 0
     for reaction in range(rules.reaction_count):

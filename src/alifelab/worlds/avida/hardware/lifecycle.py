@@ -10,7 +10,7 @@ from alifelab.worlds.avida.environment.stores import fill_stores, reset_tried_bi
 from alifelab.worlds.avida.hardware.tape import (
     copy_off_tape,
 )
-from alifelab.worlds.avida.model.cpu import INPUTS, OWN_RATES, STACK_DEPTH, UNSAID
+from alifelab.worlds.avida.model.cpu import INPUTS, OWN_RATES, STACK_DEPTH, UNSAID, age_of
 
 IMMORTAL, AGE_IN_CYCLES, AGE_BY_LENGTH = range(3)
 PARENT_CARRIES_ON, PARENT_RESTARTS, PARENT_REJUVENATES = range(3)
@@ -178,7 +178,7 @@ def earned_merit(cpu: Record, rules: Record) -> float:
 def score_gestation(cpu: Record, rules: Record) -> tuple[float, int, float]:
     """Return the merit, gestation time and fitness of a CPU that has just divided."""
     merit = earned_merit(cpu, rules)
-    gestation = cpu.time_used + cpu.extra_time - cpu.gestation_start
+    gestation = age_of(cpu) - cpu.gestation_start
     fitness = fitness_of(rules, base_merit(cpu, rules), counted_bonus(cpu, rules), gestation)
     return merit if merit > 0 else 0.0, gestation, fitness
 

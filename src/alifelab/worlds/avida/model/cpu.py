@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from alifelab.core.kernels import Record, inline, widen
+
 MIN_GENOME = 8
 MAX_GENOME = 2048
 MAX_MEMORY = 2 * MAX_GENOME  # Insertions on copy can take memory past MAX_GENOME.
@@ -98,3 +100,9 @@ CPU = np.dtype(
     ],
     align=True,
 )
+
+
+@inline
+def age_of(cpu: Record) -> int:
+    """Avida's "time used". `time_used` counts only cycles, without any costs in time."""
+    return widen(cpu.time_used + cpu.extra_time)

@@ -7,7 +7,7 @@ import numpy as np
 from alifelab.core.kernels import Array, Record, kernel
 from alifelab.worlds.avida.model.config import RATES
 from alifelab.worlds.avida.population.state import LAST_GESTATION, NONE, State
-from alifelab.worlds.avida.schedulers.replay import progress
+from alifelab.worlds.avida.schedulers.replay import present_age, progress
 
 if TYPE_CHECKING:
     from alifelab.worlds.avida.population.population import Census, Population
@@ -115,3 +115,9 @@ def find_progress(state: State, cells: Array, done: Array) -> None:
     """Fill in how many cycles of its stretch each of these organisms has run."""
     for index, cell in enumerate(cells):
         done[index] = progress(state, cell)
+
+
+@kernel
+def find_ages(state: State, cells: Array, ages: Array) -> None:
+    for index, cell in enumerate(cells):
+        ages[index] = present_age(state, cell)

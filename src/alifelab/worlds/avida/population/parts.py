@@ -61,8 +61,8 @@ class Part:
     def write_log(self, data: OutputFolder | None, stamp: str) -> None:
         """Write, or else forget, the lines that its hooks have noted since this was last called."""
 
-    def note_injection(self, cells: Array, sequence: str, slot: int) -> None:
-        """An action has put this genotype in these cells."""
+    def note_injection(self, arrivals: Array, sequences: list[str], slots: Array) -> None:
+        """An action has injected these in turn. Each `founder` indexes the other two."""
 
     def take_in(self, cells: Array, columns: Mapping[str, Array]) -> None:
         """Those who have just arrived here have these further columns of a .spop file."""

@@ -8,8 +8,9 @@ from alifelab.core.kernels import Array, Record, inline, routine, widen
 from alifelab.core.machine import seldom
 from alifelab.core.streams import below, poisson
 from alifelab.worlds.avida.model.config import Config
+from alifelab.worlds.avida.model.cpu import age_of
 from alifelab.worlds.avida.population.state import NONE, State
-from alifelab.worlds.avida.schedulers.replay import progress
+from alifelab.worlds.avida.schedulers.replay import present_age
 
 ANY_NEIGHBOUR, OLDEST_NEIGHBOUR, AGE_OVER_MERIT, EMPTY_NEIGHBOUR, ANYWHERE, OLDEST_OF_ALL = range(6)
 ANYWHERE_IN_DEME, FACED_CELL, NEXT_CELL, BUSIEST_OF_ALL, BUSIEST_NEIGHBOUR = range(6, 11)
@@ -141,15 +142,16 @@ def any_other(clock: Record, cells: int, cell: int) -> int:
 
 
 @routine
-def _cycles_used(state: State, cell: int, least: float) -> float:
-    """Return an organism's age in cycles, or -inf if that is plainly below `least`."""
-    organism, used = state.organisms[cell], state.cpus[cell].time_used
+def _time_used(state: State, cell: int, least: float) -> float:
+    """Return an organism's age, or -inf if that is plainly below `least`."""
+    organism, used = state.organisms[cell], age_of(state.cpus[cell])
     if not (organism.waiting or organism.is_ahead) and organism.due > organism.began:
         share = (state.clock.now - organism.began) / (organism.due - organism.began)
         # Its progress is eight standard deviations short of this, at least.
-        if used + share * organism.cycles + 4 * math.sqrt(organism.cycles) < least:
+        cycles = share * organism.cycles + 4 * math.sqrt(organism.cycles)
+        if used + cycles * (1 + state.rules.most_time_cost) < least:
             return -math.inf
-    return float(used + progress(state, cell))
+    return float(present_age(state, cell))
 
 
 @inline
@@ -157,7 +159,7 @@ def _weigh(state: State, cell: int, best: tuple[float, int, int]) -> tuple[float
     """Take the strongest claim so far, a cell that has it, and how many do; and add this cell."""
     strongest, chosen, count = best
     if state.occupied[cell] and state.rules.BIRTH_METHOD in (BUSIEST_OF_ALL, BUSIEST_NEIGHBOUR):
-        claim = _cycles_used(state, cell, strongest)
+        claim = _time_used(state, cell, strongest)
     else:
         claim = _claim(state, cell)
     if claim < strongest:

@@ -6,7 +6,7 @@ Avida calls these settings probabilities, but takes any value above 0 as 1.
 from alifelab.core.kernels import Array, Record, inline, routine, widen
 from alifelab.core.streams import random_bits
 from alifelab.worlds.avida.hardware.lifecycle import base_merit, fitness_of
-from alifelab.worlds.avida.model.cpu import DIVIDED
+from alifelab.worlds.avida.model.cpu import DIVIDED, age_of
 from alifelab.worlds.avida.population.genebank import keep_first_test
 from alifelab.worlds.avida.population.state import LAST_GESTATION, UNDER_WAY, UNTESTED, State
 from alifelab.worlds.avida.test_cpu.trial import try_genome
@@ -69,7 +69,7 @@ def parent_turns_sterile(state: State, cell: int) -> bool:
         return False
     if rules.STERILIZE_TASKLOSS:
         return _only_loses_tasks(rules, counts[LAST_GESTATION], counts[UNDER_WAY])
-    ratio = fitness_of(rules, base_merit(cpu, rules), cpu.bonus, cpu.time_used) / inherited
+    ratio = fitness_of(rules, base_merit(cpu, rules), cpu.bonus, age_of(cpu)) / inherited
     if ratio < 1:
         return rules.STERILIZE_DETRIMENTAL > 0
     return (rules.STERILIZE_NEUTRAL if ratio == 1 else rules.STERILIZE_BENEFICIAL) > 0

@@ -171,6 +171,7 @@ CLOCK = np.dtype(
 DIVIDE = np.dtype(
     [
         ("generation", "i8"),
+        ("former_executed_size", "i8"),  # The parent's, before this divide measured it again.
         ("reverted", "?"),
         ("sterile", "?"),
         ("resampling_failed", "?"),

@@ -37,7 +37,7 @@ from alifelab.worlds.avida.population.state import NONE, UNDER_WAY, State
 from alifelab.worlds.avida.population.stores import show_bins
 from alifelab.worlds.avida.population.tapes import own_tape
 from alifelab.worlds.avida.schedulers.in_place import change_merit
-from alifelab.worlds.avida.schedulers.replay import progress, settle
+from alifelab.worlds.avida.schedulers.replay import present_age, settle
 
 PASSES, HELD, KILLED = range(3)  # What comes of a step.
 HUNTING, WOUNDING, POISONING = range(3)  # What a predatory, a damaging and a deadly plateau do.
@@ -204,9 +204,7 @@ def crossing(state: State, walker: int, source: int, destination: int) -> int:
 
 @inline
 def is_juvenile(state: State, cell: int) -> bool:
-    is_begun = not state.organisms[cell].waiting
-    age = state.cpus[cell].time_used + (progress(state, cell) if is_begun else 0)
-    return age < state.rules.JUV_PERIOD
+    return present_age(state, cell) < state.rules.JUV_PERIOD
 
 
 @inline

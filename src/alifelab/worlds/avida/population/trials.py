@@ -15,7 +15,7 @@ from alifelab.worlds.avida.hardware.lifecycle import (
     rates_of,
     reset_hardware,
 )
-from alifelab.worlds.avida.model.cpu import INPUTS
+from alifelab.worlds.avida.model.cpu import INPUTS, age_of
 from alifelab.worlds.avida.population.arrivals import leave_queue
 from alifelab.worlds.avida.population.birth import (
     RATES_FROM_PARENT,
@@ -62,7 +62,7 @@ def end_trials(state: State, scores: Array, done: int) -> int:
         score, rules, done = scores[done], state.rules, done + 1
         organism, cpu = state.organisms[score.cell], state.cpus[score.cell]
         _stop(state, score.cell)
-        age = cpu.time_used + cpu.extra_time
+        age = age_of(cpu)
         score.cycles += age - cpu.gestation_start
         if score.cycles <= 0:
             continue

@@ -186,6 +186,7 @@ def _take_kept_tape(state: State, cell: int) -> None:
 def reach_end(state: State, cell: int) -> None:
     """Bring an organism to the end of its stretch. If it DIVIDED, fill the nursery."""
     organism, cpu = state.organisms[cell], state.cpus[cell]
+    state.divide.former_executed_size = cpu.executed_size
     if state.rules.runs_in_place:
         note_calm(organism, state.rules, organism.cycles >= CALM_CYCLES)
     if organism.follows_memo:

@@ -6,6 +6,7 @@ from alifelab.core.streams import random_bits
 from alifelab.worlds.avida.hardware.contract import copy_cpu, run_cpu
 from alifelab.worlds.avida.hardware.lifecycle import draw_next_copy_mutation
 from alifelab.worlds.avida.hardware.tape import sites_in_use
+from alifelab.worlds.avida.model.cpu import age_of
 from alifelab.worlds.avida.population.heap import free_block, heap_is_short
 from alifelab.worlds.avida.population.state import NONE, UNDER_WAY, State
 from alifelab.worlds.avida.population.tapes import give_tape, tape_of
@@ -65,6 +66,17 @@ def replay_to_present(state: State, cell: int) -> None:
     copy_record(rules.kept_call, rules.call)
     run_on_scratch(state, cell, progress(state, cell))
     copy_record(rules.call, rules.kept_call)
+
+
+@inline
+def present_age(state: State, cell: int) -> int:
+    organism = state.organisms[cell]
+    if organism.waiting:
+        return age_of(state.cpus[cell])
+    if state.rules.most_time_cost and not organism.is_ahead:
+        replay_to_present(state, cell)
+        return age_of(state.scratch.cpu)
+    return age_of(state.cpus[cell]) + progress(state, cell)
 
 
 @routine

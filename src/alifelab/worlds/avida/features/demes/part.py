@@ -217,16 +217,19 @@ class Demes(Part):
         storage.put_germs(self.population, self.own, germs)
         self.own.past["germ_count"][list(germs)] += 1
 
-    def note_injection(self, cells: Array, sequence: str, slot: int) -> None:
-        """An injection begins a germline of genomes, and replaces one of genotypes."""
+    def note_injection(self, arrivals: Array, sequences: list[str], slots: Array) -> None:
+        """A deme's first begins a germline of genomes, and its last replaces one of genotypes."""
         if not (kind := self.settings["DEMES_USE_GERMLINE"]):
             return
-        demes = np.unique(cells // self.population.setup.config.deme_size)
+        in_turn = arrivals if kind == GERM_GENOME else arrivals[::-1]
+        deme_size = self.population.setup.config.deme_size
+        demes, firsts = np.unique(in_turn["cell"] // deme_size, return_index=True)
+        founders = in_turn["founder"][firsts]
         if kind == GERM_GENOME:
-            lacking = demes[self.own.past["germ"][demes] == NONE]
-            self.add_germs(dict.fromkeys(lacking.tolist(), sequence))
+            lacking = np.flatnonzero(self.own.past["germ"][demes] == NONE)
+            self.add_germs({int(demes[it]): sequences[founders[it]] for it in lacking})
         else:
-            adopt_germs(self.population.state, self.own, demes, slot)
+            adopt_germs(self.population.state, self.own, demes, slots[founders])
 
     def mean_generation(self) -> float:
         count, total = self.own.germ_replications.tolist()

@@ -67,9 +67,9 @@ def _adopt_germ(state: State, own: DemeState, number: int, slot: int) -> None:
 
 
 @kernel
-def adopt_germs(state: State, own: DemeState, demes: Array, slot: int) -> None:
-    for number in demes:
-        _adopt_germ(state, own, number, slot)
+def adopt_germs(state: State, own: DemeState, demes: Array, slots: Array) -> None:
+    for index, number in enumerate(demes):
+        _adopt_germ(state, own, number, widen(slots[index]))
 
 
 @routine

@@ -6,7 +6,7 @@ from alifelab.core.kernels import inline, widen
 from alifelab.worlds.avida.access import Organism
 from alifelab.worlds.avida.experimental_access import ExperimentalCpu
 from alifelab.worlds.avida.features.dens import feature
-from alifelab.worlds.avida.model.cpu import BX, EXPERIMENTAL, FROM_ENVIRONMENT
+from alifelab.worlds.avida.model.cpu import BX, EXPERIMENTAL, FROM_ENVIRONMENT, age_of
 from alifelab.worlds.avida.population.avatars import (
     AS_PREDATOR,
     AS_PREY,
@@ -40,7 +40,7 @@ def keep_den(cpu: ExperimentalCpu, me: Organism) -> None:
         cpu.put(cpu.take_nop(BX), _count_here(me, does) if works else 0, FROM_ENVIRONMENT)
     else:
         tries = does == _TOGGLE or not own.is_guard
-        works &= tries and cpu.record.time_used >= me.rules.JUV_PERIOD
+        works &= tries and age_of(cpu.record) >= me.rules.JUV_PERIOD
         own.is_guard ^= works
         me.traits.guard_changes += works
         me.tallies.failed_guardings += not works

@@ -6,6 +6,7 @@ import numpy as np
 
 from alifelab.core.kernels import Array
 from alifelab.worlds.avida.environment.gradient import DEN, HIDDEN_DEN
+from alifelab.worlds.avida.population.census import find_ages
 from alifelab.worlds.avida.population.population import Population
 
 
@@ -28,7 +29,7 @@ class Roll(NamedTuple):
 
     cells: Array
     places: Array
-    ages: Array  # In cycles.
+    ages: Array
     is_young: Array
     is_guard: Array
     is_in_den: Array
@@ -37,6 +38,7 @@ class Roll(NamedTuple):
     def of(cls, population: Population) -> "Roll":
         cells, traits = population.occupied_cells(), population.traits
         places = traits["avatar_cell"][cells] if "avatar_cell" in traits else cells
-        ages = population.gestation_cycles(cells) + population.state.cpus["gestation_start"][cells]
+        ages = np.zeros(len(cells), np.int64)
+        find_ages(population.state, cells, ages)
         is_young, is_guard = ages < population.state.rules["JUV_PERIOD"], traits["is_guard"][cells]
         return cls(cells, places, ages, is_young, is_guard != 0, are_dens(population, places))

@@ -153,6 +153,8 @@ def vet(state: State, _: Page, cell: int) -> int:
     me, cpu = forager_in(state, cell), state.cpus[cell]
     habitat, least = _wanted_habitat(me)
     if habitat != NONE and not _stands_in(state, cell, habitat, least):
+        if cpu.divide_variant != BY_REPRO:  # That one measures before it is judged.
+            cpu.executed_size = state.divide.former_executed_size
         return 1
     if not (me.settings.PREY_MUT_OFF and cpu.divide_variant == BY_REPRO and is_prey(me)):
         return 0

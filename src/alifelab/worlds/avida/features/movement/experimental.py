@@ -5,7 +5,7 @@ from alifelab.worlds.avida.access import Organism, lens, own_struct
 from alifelab.worlds.avida.environment.arithmetic import remainder, wrapped
 from alifelab.worlds.avida.experimental_access import ExperimentalCpu
 from alifelab.worlds.avida.features.movement import feature
-from alifelab.worlds.avida.model.cpu import BX, EXPERIMENTAL, FROM_ENVIRONMENT
+from alifelab.worlds.avida.model.cpu import BX, EXPERIMENTAL, FROM_ENVIRONMENT, age_of
 from alifelab.worlds.avida.population.avatars import APART, avatar_mode, faced_place
 from alifelab.worlds.avida.population.cell_marks import CellData
 from alifelab.worlds.avida.population.foragers import forager, is_prey
@@ -21,7 +21,7 @@ _cells, _opinionated = own_struct("cell_data", CellData), lens("opinions")
 
 @inline
 def _is_housebound(cpu: ExperimentalCpu, me: Organism) -> bool:
-    is_young = cpu.record.time_used + cpu.record.extra_time < cpu.rules.JUV_PERIOD
+    is_young = age_of(cpu.record) < cpu.rules.JUV_PERIOD
     return is_young or forager(me).traits.is_guard != 0
 
 

@@ -28,7 +28,7 @@ from alifelab.worlds.avida.hardware.turn_notes import (
     TURN,
     UNFINISHED,
 )
-from alifelab.worlds.avida.model.cpu import RUNNING
+from alifelab.worlds.avida.model.cpu import RUNNING, age_of
 from alifelab.worlds.avida.population.avatars import (
     NO_TARGET,
     faced_place,
@@ -167,7 +167,7 @@ def give_notice(state: State, cell: int, slot: int, event: int) -> None:
     it.number, it.event, it.update = me.traits.trace_numbers[slot], event, state.clock.update
     it.place, it.born = _present_place(state, cell), me.traits.update_of_birth
     it.organism, it.genotype = _numbered(me).traits.organism_id, me.genotype
-    it.slot, it.age = organism.genotype, cpu.time_used + cpu.extra_time
+    it.slot, it.age = organism.genotype, age_of(cpu)
     it.target, it.parents_target = target_of(me), parents_target(state, cell)
     it.opinion, it.parents_opinion = opinion_in(state, cell), me.traits.parents_opinion
     counts = counts_now(state, cell, True)

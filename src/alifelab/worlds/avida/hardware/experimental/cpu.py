@@ -110,7 +110,8 @@ class Experimental(Hardware):
         costs = rules["further_costs"]
         # What others take or give must be found by the next instruction that pays.
         has_stores = rules["stores"]["costs_energy"] or rules["stores"]["costs_resource"]
-        rules["runs_in_place"] &= not has_stores
+        # And others must be able to find its age, which is then more than a count of cycles.
+        rules["runs_in_place"] &= not (has_stores or rules["most_time_cost"])
         is_costly = (
             has_stores
             or self.costs

@@ -19,7 +19,7 @@ from alifelab.worlds.avida.hardware.turn_notes import (
     PAUSING,
     UNFINISHED,
 )
-from alifelab.worlds.avida.model.cpu import IP
+from alifelab.worlds.avida.model.cpu import IP, age_of
 
 
 @routine
@@ -28,7 +28,7 @@ def note_ending(cpu: Record, counts: Array, rules: Record, ending: int) -> None:
     for reaction in range(rules.reaction_count):
         first = FIRSTS + 2 * reaction
         if counts[rules.task_count + reaction] and not note[first]:
-            note[first], note[first + 1] = 1 + cpu.time_used + cpu.extra_time, 1 + note[EXECUTIONS]
+            note[first], note[first + 1] = 1 + age_of(cpu), 1 + note[EXECUTIONS]
     note[EXECUTIONS], note[LAST_ENDING] = note[EXECUTIONS] + (ending != PAUSING), ending
 
 

@@ -59,6 +59,7 @@ from alifelab.worlds.avida.model.cpu import (
     IP,
     RUNNING,
     SHARED,
+    age_of,
 )
 
 
@@ -135,7 +136,7 @@ def _pay(cpu: Record, counts: Array, rules: Record, which: int) -> bool:
 
 @inline
 def _is_dying(cpu: Record) -> bool:
-    return cpu.is_doomed != 0 or cpu.time_used + cpu.extra_time >= cpu.age_limit
+    return cpu.is_doomed != 0 or age_of(cpu) >= cpu.age_limit
 
 
 @inline

@@ -22,7 +22,7 @@ from alifelab.worlds.avida.hardware.tape import (
     count_flags,
     letter,
 )
-from alifelab.worlds.avida.model.cpu import AX, DIVIDED, IP, READ, WRITE
+from alifelab.worlds.avida.model.cpu import AX, DIVIDED, IP, READ, WRITE, age_of
 
 REFUSED, RESET, ALLOWED = range(3)
 
@@ -111,4 +111,4 @@ def carry_on(cpu: Record, tape: Array, counts: Array, rules: Record, outcome: in
         cpu.heads[IP] = wrap(cpu.heads[IP] + 1, cpu.size)
     if rules.DIVIDE_METHOD != PARENT_CARRIES_ON:
         cpu.time_used = cpu.extra_time = 0
-    cpu.gestation_start = cpu.time_used + cpu.extra_time
+    cpu.gestation_start = age_of(cpu)

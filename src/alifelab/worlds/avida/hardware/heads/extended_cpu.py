@@ -166,6 +166,7 @@ def fill_further_costs(rules: Record, setup: Setup, threads: int) -> None:
     ]
     rules["most_threads"], rules["threads_at_once"] = threads, config.THREAD_SLICING_METHOD
     rules["has_owed"], rules["has_bonus_costs"] = costs["initial"].any(), costs["bonus"].any()
+    rules["most_time_cost"] = max(costs["time"].max() * threads, config.NO_CPU_CYCLE_TIME)
     rules["raises_merit"] = config.MERIT_INC_APPLY_IMMEDIATE
     if config.CONSTITUTIVE_REGULATION and (
         linked := INSTRUCTIONS[instructions.hw_type]["s-regulate"].link

@@ -77,6 +77,7 @@ EXTENDED_FIELDS: list[tuple[Any, ...]] = [
     *((name, "i8") for name in ("sense_address", "promoter_letter", "else_letter")),
     *((name, "i8") for name in ("catch_letter", "label_letter")),
     ("cycle_interpreter", "i8"),  # The address of one that is quicker for a single cycle, or 0.
+    ("most_time_cost", "i8"),  # By which a cycle can age a CPU further; 0 only if none differs.
     ("watching", "i8"),  # The bits of watching.py.
     ("last_site", "i8"),  # Where the interpreter's latest cycle began, if it watches for that.
     *((name, "?") for name in ("is_extended", "threads_at_once", "raises_merit", "has_owed")),

@@ -19,7 +19,7 @@ from alifelab.worlds.avida.hardware.heads.declaring import (
 )
 from alifelab.worlds.avida.hardware.heads.labels import from_end
 from alifelab.worlds.avida.hardware.heads.operations import following, pop, push, to_else
-from alifelab.worlds.avida.model.cpu import AX, BX, CX, NOPS, STACK_DEPTH
+from alifelab.worlds.avida.model.cpu import AX, BX, CX, NOPS, STACK_DEPTH, age_of
 
 # Operands, beside the registers. PARTNER follows the named one, and SECOND too unless a second
 # nop names another. CHOSEN is a number that the nop picks.
@@ -178,7 +178,7 @@ def _value(cpu: Record, operand: int, named: int, second: int, constant: int) ->
     if operand == SIZE:
         return widen(cpu.size)
     if operand == AGE:
-        return cpu.time_used + cpu.extra_time
+        return age_of(cpu)
     return widen(cpu.registers[_register(operand, named, second)])
 
 

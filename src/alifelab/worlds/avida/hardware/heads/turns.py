@@ -57,6 +57,7 @@ from alifelab.worlds.avida.model.cpu import (
     RESAMPLING,
     RUNNING,
     STACK_DEPTH,
+    age_of,
 )
 from alifelab.worlds.avida.population.feeding import merit_held
 
@@ -262,7 +263,7 @@ def _is_rich(cpu: Record, counts: Array, rules: Record) -> bool:
 def is_due_to_repro(cpu: Record, counts: Array, rules: Record) -> bool:
     settings = rules.heads
     return bool(
-        0 < settings.IMPLICIT_REPRO_TIME <= cpu.time_used + cpu.extra_time
+        0 < settings.IMPLICIT_REPRO_TIME <= age_of(cpu)
         or 0 < settings.IMPLICIT_REPRO_CPU_CYCLES <= cpu.time_used - cpu.cycles_at_divide
         or _is_rich(cpu, counts, rules)
     )
@@ -323,7 +324,7 @@ def _go_on(cpu: Record, tape: Array, counts: Array, rules: Record, may_stop: boo
             outcome = _execute(cpu, tape, counts, rules)
             if outcome != RUNNING:
                 return outcome
-        elif cpu.is_doomed or cpu.time_used + cpu.extra_time >= cpu.age_limit:
+        elif cpu.is_doomed or age_of(cpu) >= cpu.age_limit:
             cpu.stage, cpu.lifespan = TO_BEGIN, cpu.time_used
         elif cpu.stage == TO_CHECK and _must_repro(cpu, counts, rules):
             # Just after a divide it has not, and a repro that must fail need not borrow a cycle.
