@@ -266,7 +266,7 @@ def enforce_caps(state: State, parent: int) -> None:
                     organisms[cell].born == organisms[victim].born and below(clock, ties) == 0
                 ):
                     victim = cell
-        while victim == parent or organisms[victim].genotype == NONE:
+        while victim == parent or not state.occupied[victim]:
             victim = below(clock, len(organisms))
         settle(state, victim)
         die(state, victim)

@@ -6,7 +6,7 @@ right, then the centre.
 """
 
 from alifelab.core.kernels import Record, inline, routine, subroutine, widen
-from alifelab.worlds.avida.features.seeing.index import ALONG_ROW, scan_marks
+from alifelab.worlds.avida.features.seeing.index import ALONG_ROW, may_be_marked, scan_marks
 from alifelab.worlds.avida.features.seeing.landscape import (
     EAST,
     WEST,
@@ -57,8 +57,7 @@ def _is_done(look: Record) -> bool:
 
 
 @subroutine
-def _scan(state: State, axis: int, line: int, low: int, high: int, step: int) -> None:
-    """Try the cells of a row or a column, from the low end if `step` is 1."""
+def _try_cells(state: State, axis: int, line: int, low: int, high: int, step: int) -> None:
     look, width = sight_of(state).look, state.rules.WORLD_X
     if look.habitat == ORGANISMS:
         count, first, last = scan_marks(state, look.search, axis, line, low, high)
@@ -76,6 +75,14 @@ def _scan(state: State, axis: int, line: int, low: int, high: int, step: int) ->
         examine(state, look, line if axis else at, at if axis else line)
         if _is_done(look):
             return
+
+
+@inline
+def _scan(state: State, axis: int, line: int, low: int, high: int, step: int) -> None:
+    """Try the cells of a row or a column, from the low end if `step` is 1."""
+    look = sight_of(state).look
+    if look.habitat != ORGANISMS or may_be_marked(state, look.search, axis, line, low, high):
+        _try_cells(state, axis, line, low, high, step)
 
 
 @inline

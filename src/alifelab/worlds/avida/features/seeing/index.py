@@ -5,6 +5,8 @@ of rows and in order of columns. Without avatars all count as prey. The **roster
 of cells by id. Nothing is done when an organism leaves: whoever reads an entry checks it.
 """
 
+import numpy as np
+
 from alifelab.core.chains import chain, unchain
 from alifelab.core.kernels import inline, routine, widen
 from alifelab.core.machine import lowest_bit
@@ -100,16 +102,38 @@ def _is_wanted(state: State, cell: int, search: int) -> bool:
 
 
 @inline
-def scan_marks(
-    state: State, search: int, axis: int, line: int, low: int, high: int
-) -> tuple[int, int, int]:
-    """Return how many places of a stretch of a row or column have what is sought, and the ends.
+def _kinds_sought(state: State, search: int) -> tuple[int, int]:
+    """Return masks for the marks of prey, and of predators.
 
     A search above 0 is for predators, below 0 for prey, and 0 for either.
     """
+    return -widen(search <= 0 or not has_avatars(state.rules)), -widen(search >= 0)
+
+
+@inline
+def _first_bit(state: State, axis: int, line: int) -> int:
+    return line * (state.rules.WORLD_Y if axis else state.rules.WORLD_X)
+
+
+@inline
+def may_be_marked(state: State, search: int, axis: int, line: int, low: int, high: int) -> bool:
+    """A quick test, since most of what is in sight is empty."""
+    marks, base = sight_of(state).marks, _first_bit(state, axis, line)
+    of_prey, of_predators = _kinds_sought(state, search)
+    first, last = np.uint64(base + low >> 6), np.uint64(base + high >> 6)
+    prey, predators = marks[AS_PREY, axis], marks[AS_PREDATOR, axis]
+    opening = (prey[first] & of_prey | predators[first] & of_predators) & -1 << (base + low & 63)
+    closing = (prey[last] & of_prey | predators[last] & of_predators) & ~(-2 << (base + high & 63))
+    return bool(opening & closing if first == last else opening | closing or last - first > 1)
+
+
+@inline
+def scan_marks(
+    state: State, search: int, axis: int, line: int, low: int, high: int
+) -> tuple[int, int, int]:
+    """Return how many places of a stretch of a row or column have what is sought, and the ends."""
     marks, width, by_kind = sight_of(state).marks, state.rules.WORLD_X, has_avatars(state.rules)
-    base = line * (state.rules.WORLD_Y if axis else width)
-    of_prey, of_predators = -widen(search <= 0 or not by_kind), -widen(search >= 0)
+    base, (of_prey, of_predators) = _first_bit(state, axis, line), _kinds_sought(state, search)
     count = first = last = 0
     for word in range(base + low >> 6, (base + high >> 6) + 1):
         bits = marks[AS_PREY, axis, word] & of_prey | marks[AS_PREDATOR, axis, word] & of_predators
