@@ -262,7 +262,8 @@ class Feature(Unit):
         """For built-in features: add a task that is judged at the output's true moment.
 
         The function gives a quality, from the task's record, the outputs and the organism. `more`
-        is for the `Grading` of a task that takes arguments.
+        is for the `Grading` of a task that takes arguments. A task that `only_reads_own` is all or
+        nothing, by traits that only the organism's own instructions set.
         """
 
         def add(function: Function) -> Function:

@@ -186,11 +186,8 @@ def fill_environment(rules: Record, setup: Setup) -> None:
         active = _bits(number for number, trigger in enumerate(triggers) if trigger == name)
         rules["reactions_of_table"][list(task.truth_tables)] |= active
         if not task.truth_tables:
-            judge, rules["tasks"][index]["variant"] = (
-                task.judge() if task.judge else 0,
-                task.variant,
-            )
-            row = task.formula, task.address, judge, index, active
+            rules["tasks"][index]["variant"] = task.variant
+            row = task.formula, task.address, task.judge() if task.judge else 0, index, active
             rules["other_tasks"][rules["other_task_count"]] = row
             rules["other_task_count"] += 1
 

@@ -28,6 +28,7 @@ from alifelab.worlds.avida.population.state import UNDER_WAY, State
 from alifelab.worlds.avida.population.tapes import genome_of, tape_of
 from alifelab.worlds.avida.schedulers.in_place import CALM_CYCLES, note_calm, run_last_cycle
 from alifelab.worlds.avida.schedulers.output_queue import (
+    CELLS_THAT_KEEP,
     OVERFLOWED,
     begin_queue,
     finish_queue,
@@ -41,8 +42,6 @@ from alifelab.worlds.avida.schedulers.replay import (
     run_on_scratch,
     take_from_scratch,
 )
-
-_CELLS_THAT_KEEP = 1 << 18  # In the rest of a larger world, memory matters more than time.
 
 
 @view
@@ -160,7 +159,7 @@ def look_ahead(state: State, cell: int, limit: int) -> int:
         organism.outcome, organism.cycles, organism.reach = outcome, cycles, state.scratch.cpu.size
         if traced and outcome in (DIVIDED, REPRODUCED) and cycles <= limit:
             organism.follows_memo = _memorize(state, cell)
-        if not organism.follows_memo and cell < _CELLS_THAT_KEEP:
+        if not organism.follows_memo and cell < CELLS_THAT_KEEP:
             _keep(state, cell)
         if state.rules.queued_count:
             _queue_from_run(state, cell)

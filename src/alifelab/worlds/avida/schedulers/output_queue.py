@@ -39,7 +39,8 @@ from alifelab.worlds.avida.population.state import UNDER_WAY, State
 
 ORIGIN = np.dtype([("time_used", "i8"), ("bonus", "f8")])
 _COUNTS, _ENTRY = ORIGIN.itemsize, LISTED.itemsize
-_CELLS_THAT_QUEUE = 1 << 18  # In the rest of a larger world, memory matters more than time.
+# These keep copies, which queues need. In the rest of a larger world, memory matters more.
+CELLS_THAT_KEEP = 1 << 18
 OVERFLOWED = -1
 _WATCHING = (FASTING, FED, LOCATING, RESET, STOPPED, STRETCHING)
 
@@ -74,7 +75,7 @@ def could_queue(state: State, cell: int) -> bool:
     for moment in _WATCHING:
         if state.hooks[moment, 0].address:
             return False
-    return state.rules.suits_queues and cell < _CELLS_THAT_QUEUE
+    return state.rules.suits_queues and cell < CELLS_THAT_KEEP
 
 
 @inline

@@ -9,11 +9,11 @@ import math
 
 from alifelab.core.kernels import Array, Record, call_for_float, inline, kernel, link, widen
 from alifelab.worlds.avida.environment.definitions import Reaction
-from alifelab.worlds.avida.environment.elaborate import _begin_attempt
 from alifelab.worlds.avida.environment.gradient import HILL, WALL
-from alifelab.worlds.avida.environment.notes import PERFORMANCE_SUMS, add_output, add_real
-from alifelab.worlds.avida.environment.rewards import ON_OUTPUT, note_inputs
+from alifelab.worlds.avida.environment.notes import PERFORMANCE_SUMS, add_real
+from alifelab.worlds.avida.environment.rewards import ON_OUTPUT
 from alifelab.worlds.avida.environment.tasks import TASKS
+from alifelab.worlds.avida.environment.triggering import begin_attempt, note_output
 from alifelab.worlds.avida.experimental_access import is_fasting
 from alifelab.worlds.avida.hardware.rules import instruction_types
 from alifelab.worlds.avida.model.cpu import EXPERIMENTAL
@@ -61,10 +61,8 @@ def may_fast(setup: Setup, rules: Record) -> bool:
 
 
 def _count_tasks(cpu: Record, counts: Array, rules: Record, output: int) -> None:
-    add_output(cpu, counts, rules, output)
-    note_inputs(cpu)
-    counts[rules.notes.register] = 0
-    _begin_attempt(cpu, counts, rules, widen(ON_OUTPUT))
+    note_output(cpu, counts, rules, output)
+    begin_attempt(cpu, counts, rules, widen(ON_OUTPUT))
     for task in range(rules.task_count):
         quality = call_for_float(rules.tasks[task].judge, cpu, counts, rules, task)
         counts[task] += quality != 0

@@ -4,8 +4,8 @@ import numpy as np
 
 from alifelab.core.kernels import Array, Record, widen
 from alifelab.worlds.avida.access import Organism
-from alifelab.worlds.avida.environment.elaborate import _avidas_table
 from alifelab.worlds.avida.environment.tasks import NOT_LOGIC, TASKS
+from alifelab.worlds.avida.environment.triggering import avidas_table
 from alifelab.worlds.avida.features.foraging import feature
 from alifelab.worlds.avida.model.cpu import INPUTS
 from alifelab.worlds.avida.population.foragers import FIRST_TARGET_TASK
@@ -24,7 +24,7 @@ def eat(task: Record, outputs: Array, me: Organism) -> float:
         is_done |= attempt.latest[index] == outputs[0]
     if kind < len(_LOGIC):
         latest = attempt.latest[0], attempt.latest[1], attempt.latest[2]
-        table = _avidas_table(me.rules, widen(outputs[0]), latest, min(attempt.held, INPUTS))
+        table = avidas_table(me.rules, widen(outputs[0]), latest, min(attempt.held, INPUTS))
         is_done = _DOES[kind, table]
     return 1.0 * is_done
 
